@@ -1,0 +1,2 @@
+add_library(weft_bootstrap INTERFACE)
+target_link_libraries(weft_bootstrap INTERFACE weft_platform)

@@ -1,0 +1,54 @@
+// What a rank learns from whoever started it, and tells them in return. One form serves each kind of launcher.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "platform/shared_space.hpp"
+
+namespace weft {
+
+enum class DeviceKind { shm, tcp, sim };
+
+struct Job {
+  std::uint32_t id = 0;
+  int rank = 0;
+  int size = 1;
+  int app_number = 0;  // which of the launcher's `A : B` parts this rank belongs to
+  int cores = 1;       // usable by the job's ranks together, counted before any was bound
+  std::int64_t launcher_process = 0;
+  DeviceKind device = DeviceKind::shm;
+};
+
+using Secret = std::array<std::byte, 32>;
+
+class Bootstrap {
+ public:
+  virtual ~Bootstrap() = default;
+
+  virtual const Job& job() const = 0;
+  // Shared by the job's ranks on this machine. The job's device lays it out.
+  virtual const SharedSpace& node_memory() = 0;
+  // Random, and known only to the job's processes.
+  virtual Secret secret() = 0;
+
+  virtual void put(std::string_view key, std::string_view value) = 0;
+  // Waits until `rank` has put `key`.
+  virtual std::string get(int rank, std::string_view key) = 0;
+  // Waits until every rank has called it.
+  virtual void fence() = 0;
+
+  // From here on, this rank's exit does not leave the others waiting.
+  virtual void finalize() = 0;
+  // Flushes the program's output, has `reason` shown as "weft: REASON", and ends the job with `status`.
+  [[noreturn]] virtual void abort(int status, std::string_view reason) = 0;
+};
+
+// Joins the job that this process was started in, or makes it a job of one rank. Throws, with the cause, if it cannot.
+std::unique_ptr<Bootstrap> join_job();
+
+}  // namespace weft

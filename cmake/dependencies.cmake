@@ -1,0 +1,28 @@
+# Libraries from the system or vcpkg.
+find_package(Threads REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# weft_header_library(TARGET HEADER PACKAGE ENTRY...) finds a header-only library and links just its ENTRY files and
+# folders into the build tree: naming /usr/include itself would leak the host's C library into a cross build.
+function(weft_header_library target header package)
+  find_path(${target}_INCLUDE_DIR ${header} PATHS /usr/include /usr/local/include NO_CMAKE_FIND_ROOT_PATH)
+  if(NOT ${target}_INCLUDE_DIR)
+    message(FATAL_ERROR "${header} was not found. Install ${package}, or run ./build.sh, which does.")
+  endif()
+  set(folder ${${target}_INCLUDE_DIR})
+  if(CMAKE_CROSSCOMPILING AND CMAKE_HOST_UNIX)
+    set(folder ${PROJECT_BINARY_DIR}/third-party/${target})
+    file(MAKE_DIRECTORY ${folder})
+    foreach(entry ${ARGN})
+      file(CREATE_LINK ${${target}_INCLUDE_DIR}/${entry} ${folder}/${entry} SYMBOLIC)
+    endforeach()
+  endif()
+  add_library(${target} INTERFACE)
+  target_include_directories(${target} SYSTEM INTERFACE ${folder})
+endfunction()
+
+weft_header_library(weft_asio asio.hpp "standalone Asio (libasio-dev)" asio asio.hpp)
+target_compile_definitions(weft_asio INTERFACE ASIO_STANDALONE ASIO_NO_DEPRECATED)
+target_link_libraries(weft_asio INTERFACE Threads::Threads $<$<BOOL:${WIN32}>:ws2_32 mswsock>)
+
+weft_header_library(weft_toml toml++/toml.h "toml++ (libtomlplusplus-dev)" toml++)

@@ -1,0 +1,6 @@
+add_library(weft_adi INTERFACE)
+target_link_libraries(weft_adi INTERFACE weft_bootstrap)
+
+add_subdirectory(shm)
+add_subdirectory(sim)
+add_subdirectory(tcp)

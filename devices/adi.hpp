@@ -1,0 +1,160 @@
+// The abstract device interface: all that the MPI layer knows about moving bytes. A device carries packets
+// reliably and in order between two ranks. Matching, protocols and flow control are above it.
+//
+// One thread at a time calls a device, except where a function says otherwise. A fault that ends the job is thrown
+// as a std::exception. A peer that dies is not one: the launcher names it and ends the job.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "platform/environment.hpp"
+#include "platform/little_endian.hpp"
+
+namespace weft {
+
+struct PeerId {
+  std::uint32_t job = 0;
+  std::int32_t rank = 0;
+  bool operator==(const PeerId&) const = default;
+};
+
+enum class MemoryKind : std::uint8_t { host, gpu };
+
+struct Region {
+  std::byte* data = nullptr;
+  std::size_t size = 0;
+  MemoryKind kind = MemoryKind::host;
+};
+
+// Opens every packet. A device reads `length` alone and carries the rest unchanged.
+struct Header {
+  Little<std::uint64_t> context = 0;
+  Little<std::int32_t> source = 0;
+  Little<std::int32_t> tag = 0;
+  Little<std::uint32_t> length = 0;  // of the body that follows
+  std::uint8_t kind = 0;
+  std::uint8_t spare[3] = {};  // room for a type signature or a collective's fingerprint
+};
+static_assert(sizeof(Header) == 24);
+
+enum class Result {
+  done,     // the caller's memory is free again
+  pending,  // accepted; a later poll() calls the Completion
+  retry,    // no room now; nothing happened
+  failed,   // this device cannot do it for this peer; nothing that matters happened
+};
+
+class Completion {
+ public:
+  virtual void on_complete() = 0;
+
+ protected:
+  ~Completion() = default;
+};
+
+// Names memory that a peer has exposed. Offsets within the region add to `address`.
+struct RemoteKey {
+  Little<std::uint64_t> address = 0;
+  Little<std::uint64_t> token = 0;
+};
+
+// The two-way connection to one peer. It lives as long as its device.
+class Link {
+ public:
+  explicit Link(PeerId peer) : peer_(peer) {}
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  virtual ~Link() = default;
+
+  PeerId peer() const { return peer_; }
+
+  // Space for a body of `bytes`, from 0 to Traits::max_packet, or null if there is no room now.
+  // commit() is the next call on the device.
+  virtual std::byte* reserve(std::size_t bytes) = 0;
+  // Sends what was reserved; `header.length` is the size reserved. A link that is connected and has no backlog gets
+  // the packet to the peer with no further call here.
+  virtual void commit(const Header& header) = 0;
+
+  // Sends a header and a body that lie apart. A device that can send from the caller's memory may answer `pending`.
+  virtual Result send(const Header& header, Region body, Completion& /*completion*/) {
+    std::byte* space = reserve(body.size);
+    if (space == nullptr) return Result::retry;
+    if (body.size != 0) std::memcpy(space, body.data, body.size);
+    commit(header);
+    return Result::done;
+  }
+
+  // Optional: copies to and from exposed memory with no help from its owner.
+  virtual bool has_remote_access() { return false; }
+  virtual RemoteKey expose(Region /*region*/) { return {}; }
+  virtual Result get(Region /*to*/, RemoteKey /*from*/) { return Result::failed; }
+  virtual Result put(Region /*from*/, RemoteKey /*to*/) { return Result::failed; }
+
+  void* owner = nullptr;  // the MPI layer's state for this peer
+
+ private:
+  PeerId peer_;
+};
+
+// Takes arriving packets. It may send on any link meanwhile, but does not poll.
+class Sink {
+ public:
+  // Where the body of the link's next packet belongs, or null. A device that can receive into place may ask,
+  // once it has delivered all earlier packets of that link.
+  virtual std::byte* place(Link& link, const Header& header) = 0;
+  // `body` is valid during the call. It may be the address that place() gave.
+  virtual void deliver(Link& link, const Header& header, const std::byte* body) = 0;
+
+ protected:
+  ~Sink() = default;
+};
+
+struct Traits {
+  std::string_view name;
+  std::size_t max_packet = 0;   // the largest body, at least 4 KiB
+  std::size_t eager_limit = 0;  // the largest message worth sending before its receive is known to be posted
+  double latency = 0;           // seconds for an empty packet, as every rank estimates it
+  double bandwidth = 0;         // bytes a second, likewise
+  bool simulated = false;       // time is virtual: spinning gains nothing, and no real timing may steer a choice
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const Traits& traits() const = 0;
+
+  // The one link to another rank, made on first use by either end. It can be sent on at once.
+  virtual Link& connect(PeerId peer) = 0;
+
+  // Delivers arrived packets, a bounded number at a time, and moves sends along. Returns whether anything happened.
+  virtual bool poll(Sink& sink) = 0;
+
+  // Whether packets are held here that only further polls will get out. A blocking call does not return before they
+  // are, as its rank may not call again for a long time.
+  virtual bool has_backlog() const { return false; }
+
+  // Sleeps until there may be something to do: an arrival, a completion, or room on a link that had none.
+  // Called after a poll() that found nothing. May return early.
+  virtual void sleep() = 0;
+
+  // The program itself polled, as with MPI_Test, and found nothing. Simulated time moves on here, so its loop ends.
+  virtual void idle() {}
+
+  // Called once all ranks have agreed to stop. On return, what this rank sent reaches its peers even if it exits.
+  // What arrives meanwhile is dropped.
+  virtual void close() = 0;
+
+  // The clock behind MPI_Wtime, in seconds, and the name behind MPI_Get_processor_name.
+  virtual double now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
+  virtual std::string node_name() const { return host_name(); }
+};
+
+}  // namespace weft

@@ -1,0 +1,9 @@
+# One header for each service, and one source for it in posix/ and in win32/.
+set(system $<IF:$<BOOL:${WIN32}>,win32,posix>)
+add_library(weft_platform STATIC
+  ${system}/doorbells.cpp
+  ${system}/environment.cpp
+  ${system}/scheduling.cpp
+  ${system}/shared_space.cpp
+)
+target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads)

@@ -1,0 +1,58 @@
+#include "platform/scheduling.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <limits>
+#include <string>
+
+namespace weft {
+namespace {
+
+std::string read_small_file(const std::string& path) {
+  std::string content(4096, '\0');
+  std::FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) return "";
+  content.resize(std::fread(content.data(), 1, content.size(), file));
+  std::fclose(file);
+  return content;
+}
+
+// `limit` is "QUOTA PERIOD", where a quota of "max" or -1 means none.
+long cores_allowed_by(const std::string& limit) {
+  char* rest = nullptr;
+  const long quota = std::strtol(limit.c_str(), &rest, 10);
+  const long period = std::strtol(rest, nullptr, 10);
+  return quota > 0 && period > 0 ? (quota + period - 1) / period : std::numeric_limits<long>::max();
+}
+
+long cores_allowed_by_cgroups() {
+  const std::string root = "/sys/fs/cgroup";
+  long cores = cores_allowed_by(read_small_file(root + "/cpu/cpu.cfs_quota_us") +
+                                read_small_file(root + "/cpu/cpu.cfs_period_us"));
+  const std::string groups = "\n" + read_small_file("/proc/self/cgroup");
+  const std::size_t line = groups.find("\n0::/");
+  if (line == std::string::npos) return cores;
+  // Every ancestor's quota binds too.
+  std::string path = groups.substr(line + 4, groups.find('\n', line + 4) - line - 4) + "/";
+  while (!path.empty()) {
+    path.resize(path.rfind('/'));
+    cores = std::min(cores, cores_allowed_by(read_small_file(root + path + "/cpu.max")));
+  }
+  return cores;
+}
+
+}  // namespace
+
+int usable_cores() {
+  cpu_set_t set;
+  const long cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(std::max(1L, std::min(cores, cores_allowed_by_cgroups())));
+}
+
+void yield_core() { sched_yield(); }
+
+}  // namespace weft
