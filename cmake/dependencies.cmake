@@ -26,3 +26,14 @@ target_compile_definitions(weft_asio INTERFACE ASIO_STANDALONE ASIO_NO_DEPRECATE
 target_link_libraries(weft_asio INTERFACE Threads::Threads $<$<BOOL:${WIN32}>:ws2_32 mswsock>)
 
 weft_header_library(weft_toml toml++/toml.h "toml++ (libtomlplusplus-dev)" toml++)
+
+# Linked statically and kept out of the exports, so an install needs no libsodium and cannot clash with a program's.
+if(NOT WIN32)
+  weft_header_library(weft_sodium sodium.h "libsodium (libsodium-dev)" sodium sodium.h)
+  find_library(weft_sodium_LIBRARY libsodium.a)
+  if(NOT weft_sodium_LIBRARY)
+    message(FATAL_ERROR "libsodium.a was not found. Install libsodium-dev, or run ./build.sh, which does.")
+  endif()
+  target_link_libraries(weft_sodium INTERFACE ${weft_sodium_LIBRARY})
+  target_link_options(weft_sodium INTERFACE LINKER:--exclude-libs,libsodium.a)
+endif()

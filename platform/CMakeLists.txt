@@ -7,3 +7,6 @@ add_library(weft_platform STATIC
   ${system}/shared_space.cpp
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads)
+
+add_library(weft_crypto STATIC ${system}/crypto.cpp)
+target_link_libraries(weft_crypto PUBLIC weft_platform PRIVATE $<IF:$<BOOL:${WIN32}>,bcrypt,weft_sodium>)
