@@ -1,0 +1,32 @@
+// The launcher's side of a simulated job: it describes the network to the ranks and reports on the run.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/shared_space.hpp"
+
+namespace weft::sim {
+
+class World;
+
+class Simulation {
+ public:
+  // `net` is NAME|FILE[,key=value...] and `compute` is measured[:SPEEDUP]|off. Bad input throws one line that gives
+  // the cause. Make this before the first rank starts, and keep it and `space` until the last has ended.
+  Simulation(std::string_view net, std::string_view compute, int ranks, int ranks_per_node, const SharedSpace& space);
+  ~Simulation();
+
+  // The rank's process has ended, whether or not it ever called MPI. Never blocks.
+  void rank_exited(int rank);
+
+  // A few lines about the run, without prefix or newline. Call it once every rank has ended.
+  std::vector<std::string> summary() const;
+
+ private:
+  std::unique_ptr<World> world_;
+};
+
+}  // namespace weft::sim
