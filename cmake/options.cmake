@@ -27,6 +27,11 @@ else()
   target_compile_options(weft_options INTERFACE -Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
 endif()
 
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC spills 32-byte vectors with aligned moves, to a stack that Windows aligns to only 16.
+  target_compile_options(weft_options INTERFACE -Wa,-muse-unaligned-vector-move)
+endif()
+
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WEFT_SANITIZE})

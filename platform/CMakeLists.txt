@@ -1,8 +1,10 @@
 # One header for each service, and one source for it in posix/ and in win32/.
 set(system $<IF:$<BOOL:${WIN32}>,win32,posix>)
 add_library(weft_platform STATIC
+  copy.cpp
   ${system}/doorbells.cpp
   ${system}/environment.cpp
+  ${system}/foreign_memory.cpp
   ${system}/scheduling.cpp
   ${system}/shared_space.cpp
 )

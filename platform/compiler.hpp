@@ -14,7 +14,50 @@
 #define WEFT_COLD __attribute__((noinline, cold))
 #endif
 
+// WEFT_WIDE compiles a function for wider vectors than every processor has: call it only if has_wide_vectors().
+// WEFT_INDEPENDENT promises that no iteration of the next loop reads what another writes.
+#if defined(__x86_64__)
+#define WEFT_WIDE __attribute__((target("avx2")))
+#else
+#define WEFT_WIDE
+#endif
+#if defined(__clang__)
+#define WEFT_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#elif defined(_MSC_VER)
+#define WEFT_INDEPENDENT __pragma(loop(ivdep))
+#else
+#define WEFT_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+// WEFT_EXPORT marks a function of the shared library. WEFT_OVERRIDABLE gives it a second name, which a profiling
+// library may define for itself. On Windows the export list does both.
+#if defined(_WIN32)
+#define WEFT_EXPORT
+#define WEFT_OVERRIDABLE(name, target)
+#else
+#define WEFT_EXPORT __attribute__((visibility("default")))
+#define WEFT_OVERRIDABLE(name, target) \
+  extern "C" WEFT_EXPORT __attribute__((weak, alias(#target))) decltype(target) name;
+#endif
+
 namespace weft {
+
+inline bool has_wide_vectors() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx2") != 0;
+#else
+  return false;
+#endif
+}
+
+// Starts taking ownership of the cache line at `address`.
+WEFT_INLINE void prefetch_for_write([[maybe_unused]] const void* address) {
+#if defined(__x86_64__)
+  asm("prefetchw %0" : : "m"(*static_cast<const char*>(address)));
+#elif !defined(_MSC_VER)
+  __builtin_prefetch(address, 1);
+#endif
+}
 
 inline constexpr std::size_t cache_line = 64;
 

@@ -1,0 +1,2 @@
+add_library(weft_shm STATIC board.cpp link.cpp shm.cpp)
+target_link_libraries(weft_shm PUBLIC weft_adi)

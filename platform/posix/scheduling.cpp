@@ -9,6 +9,8 @@
 #include <limits>
 #include <string>
 
+#include "platform/text.hpp"
+
 namespace weft {
 namespace {
 
@@ -33,7 +35,7 @@ long cores_allowed_by_cgroups() {
   const std::string root = "/sys/fs/cgroup";
   long cores = cores_allowed_by(read_small_file(root + "/cpu/cpu.cfs_quota_us") +
                                 read_small_file(root + "/cpu/cpu.cfs_period_us"));
-  const std::string groups = "\n" + read_small_file("/proc/self/cgroup");
+  const std::string groups = text('\n', read_small_file("/proc/self/cgroup"));
   const std::size_t line = groups.find("\n0::/");
   if (line == std::string::npos) return cores;
   // Every ancestor's quota binds too.
