@@ -7,6 +7,7 @@ add_library(weft_platform STATIC
   ${system}/foreign_memory.cpp
   ${system}/scheduling.cpp
   ${system}/shared_space.cpp
+  ${system}/thread_time.cpp
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads)
 

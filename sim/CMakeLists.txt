@@ -1,0 +1,29 @@
+# What runs in the ranks.
+add_library(weft_sim STATIC
+  arena.cpp
+  endpoint.cpp
+  engine.cpp
+  fabric.cpp
+  model.cpp
+  process_host.cpp
+  world.cpp
+)
+target_link_libraries(weft_sim PUBLIC weft_platform)
+
+set(embedded_networks "")
+foreach(name atm cs2 ib-edr ideal)
+  file(READ networks/${name}.toml toml)
+  string(APPEND embedded_networks "      {\"${name}\", R\"toml(${toml})toml\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS networks/${name}.toml)
+endforeach()
+configure_file(built_in_networks.cpp.in built_in_networks.cpp @ONLY)
+
+# What runs in the launcher. Parsing stays here, so the MPI library does not carry it.
+add_library(weft_sim_launch STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/built_in_networks.cpp
+  network_file.cpp
+  network_keys.cpp
+  quantity.cpp
+  simulation.cpp
+)
+target_link_libraries(weft_sim_launch PUBLIC weft_sim PRIVATE weft_toml)

@@ -1,0 +1,2 @@
+add_library(weft_sim_device STATIC sim.cpp)
+target_link_libraries(weft_sim_device PUBLIC weft_adi PRIVATE weft_sim)

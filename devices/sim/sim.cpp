@@ -1,0 +1,71 @@
+#include "devices/sim/sim.hpp"
+
+#include <bit>
+#include <unordered_map>
+
+#include "platform/text.hpp"
+#include "sim/endpoint.hpp"
+
+namespace weft {
+namespace {
+
+class SimLink final : public Link {
+ public:
+  SimLink(PeerId peer, sim::Endpoint& endpoint) : Link(peer), endpoint_(endpoint) {}
+
+  std::byte* reserve(std::size_t bytes) override { return endpoint_.reserve(peer().rank, bytes); }
+  void commit(const Header& header) override { endpoint_.commit(std::bit_cast<sim::Label>(header)); }
+
+ private:
+  sim::Endpoint& endpoint_;
+};
+
+Traits traits_of(const sim::Model& model) {
+  return {.name = "sim",
+          .max_packet = model.network.packet_size,
+          .eager_limit = model.network.eager_limit,
+          .latency = sim::to_seconds(model.longest_path().one_way(0)),
+          .bandwidth = model.longest_path().bandwidth,
+          .simulated = true};
+}
+
+class SimDevice final : public Device, private sim::Receiver {
+ public:
+  SimDevice(const Job& job, const SharedSpace& space)
+      : job_id_(job.id),
+        endpoint_(sim::open_process_host(space, job.rank, job.cores), job.rank),
+        traits_(traits_of(endpoint_.model())) {}
+
+  const Traits& traits() const override { return traits_; }
+  Link& connect(PeerId peer) override { return links_.try_emplace(peer.rank, peer, endpoint_).first->second; }
+
+  bool poll(Sink& sink) override {
+    sink_ = &sink;
+    return endpoint_.poll(*this);
+  }
+
+  void sleep() override { endpoint_.sleep(); }
+  void idle() override { endpoint_.idle(); }
+  void close() override { endpoint_.close(); }
+  double now() override { return sim::to_seconds(endpoint_.now()); }
+  std::string node_name() const override { return text("node", endpoint_.node()); }
+
+ private:
+  void receive(int source, const sim::Label& label, const std::byte* body) override {
+    sink_->deliver(connect({job_id_, source}), std::bit_cast<Header>(label), body);
+  }
+
+  std::uint32_t job_id_;
+  sim::Endpoint endpoint_;
+  Traits traits_;
+  std::unordered_map<int, SimLink> links_;
+  Sink* sink_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_sim_device(Bootstrap& bootstrap) {
+  return std::make_unique<SimDevice>(bootstrap.job(), bootstrap.node_memory());
+}
+
+}  // namespace weft

@@ -1,0 +1,93 @@
+// One rank's end of the simulated network: its clock, what sending and receiving cost it, and how much it may have
+// on the way to each peer. One thread at a time calls it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+
+#include "sim/host.hpp"
+
+namespace weft::sim {
+
+class Receiver {
+ public:
+  // `body` is valid during the call, which may send but does not poll.
+  virtual void receive(int source, const Label& label, const std::byte* body) = 0;
+
+ protected:
+  ~Receiver() = default;
+};
+
+class Endpoint {
+ public:
+  Endpoint(std::unique_ptr<Host> host, int rank);
+
+  const Model& model() const { return model_; }
+  int node() const { return model_.node_of(rank_); }
+
+  // Space for a packet's body, or null until the peer has taken earlier ones. commit() is the next call.
+  std::byte* reserve(int destination, std::size_t bytes);
+  void commit(const Label& label);
+
+  // Delivers what has arrived by this rank's clock, once that is certain. Returns whether anything had.
+  bool poll(Receiver& receiver);
+  // Moves the clock to the next arrival. Throws "deadlock: ..." if there can be none.
+  void sleep();
+  // Moves the clock a step, or to the next arrival if that is sooner.
+  void idle();
+  Time now();
+  void close();
+
+ private:
+  // A step that grows while a program does nothing but ask, so that its loop ends soon and overshoots little.
+  class Backoff {
+   public:
+    Backoff(Time first, int growth_divisor, Time cap) : first_(first), growth_divisor_(growth_divisor), cap_(cap) {}
+    Time next() { return std::exchange(step_, std::min(cap_, step_ + step_ / growth_divisor_)); }
+    void reset() { step_ = first_; }
+
+   private:
+    Time first_;
+    int growth_divisor_;
+    Time cap_;
+    Time step_ = first_;
+  };
+
+  struct Flow {
+    std::uint64_t in_flight = 0;  // sent to the peer, and not yet credited
+    std::uint64_t taken = 0;      // received from it, likewise
+  };
+
+  class Visit;
+
+  void enter();
+  void leave();
+  template <class Action>
+  void take_turn(Action action);
+  void spend(Time overhead);
+  void accept(const Packet& packet, Receiver& receiver);
+  std::uint64_t window(int peer) const { return model_.share_node(rank_, peer) ? node_window_ : network_window_; }
+
+  std::unique_ptr<Host> host_;
+  int rank_;
+  const Model& model_;
+  Engine& engine_;
+  Totals& totals_;
+  std::uint64_t node_window_;
+  std::uint64_t network_window_;
+
+  Time clock_{};
+  int depth_ = 0;  // of calls into the simulator; at 0 the program is computing
+  Packet reserved_;
+  Time next_node_start_{};
+  Time next_network_start_{};
+  std::unordered_map<int, Flow> flows_;
+  Backoff idle_step_{std::chrono::nanoseconds(50), 32, std::chrono::milliseconds(1)};
+  Backoff clock_tick_{std::chrono::nanoseconds(1), 256, std::chrono::microseconds(10)};
+};
+
+}  // namespace weft::sim

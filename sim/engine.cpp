@@ -1,0 +1,161 @@
+#include "sim/engine.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
+namespace weft::sim {
+namespace {
+
+void check_in_range(Time time) {
+  if (time >= end_of_time) throw std::runtime_error("simulated time has passed 50 days, which is its limit");
+}
+
+}  // namespace
+
+Engine::Engine(const Model& model, SharedArrays& arrays)
+    : model_(model),
+      lookahead_(model.lookahead()),
+      fabric_(model),
+      state_(arrays.take_one<State>()),
+      ranks_(arrays.take<Rank>(model.ranks)),
+      link_free_at_(arrays.take<Time>(fabric_.links())),
+      running_(arrays, model.ranks),
+      arena_(arrays),
+      queue_(arena_, state_.first_event) {}
+
+std::optional<int> Engine::laggard() const {
+  return running_.earliest() == never ? std::nullopt : std::optional(running_.earliest_rank());
+}
+
+void Engine::reach(int rank, Time time) {
+  Rank& self = ranks_[rank];
+  if (self.status != Status::running || time <= self.clock) return;
+  check_in_range(time);
+  self.clock = time;
+  running_.set(rank, time);
+}
+
+void Engine::send(const Packet& packet, Time start) {
+  schedule({.kind = packet.credit != 0 ? Event::Kind::arrival : Event::Kind::hop,
+            .time = start,
+            .packet = packet,
+            .wire_time = model_.path(packet.source, packet.destination).wire_time(packet.size)});
+}
+
+std::optional<Packet> Engine::receive(int rank, Time time) {
+  const Ref first = ranks_[rank].inbox_first;
+  if (first == Ref::none || at(first).time > time) return std::nullopt;
+  const Packet packet = at(first).packet;
+  ranks_[rank].inbox_first = at(first).next;
+  arena_.release(first, sizeof(Event));
+  return packet;
+}
+
+void Engine::release_body(const Packet& packet) {
+  if (packet.body != Ref::none) arena_.release(packet.body, packet.size);
+}
+
+void Engine::catch_up(int rank) {
+  if (clock(rank) >= std::min(horizon(), queue_.next_time())) suspend(rank, Status::catching_up, clock(rank));
+}
+
+void Engine::listen(int rank, Time deadline) {
+  Rank& self = ranks_[rank];
+  self.deadlocked = false;
+  if (self.inbox_first == Ref::none) {
+    suspend(rank, Status::listening, deadline);
+  } else {
+    reach(rank, std::min(deadline, at(self.inbox_first).time));
+  }
+}
+
+void Engine::finish(int rank) {
+  if (status(rank) == Status::finished) return;
+  suspend(rank, Status::finished, never);
+  ++state_.finished_ranks;
+  while (const std::optional<Packet> unread = receive(rank, never)) release_body(*unread);
+}
+
+void Engine::advance(std::vector<int>& resumed) {
+  while (queue_.next_time() < horizon()) {
+    const Ref event = queue_.pop();
+    switch (at(event).kind) {
+      case Event::Kind::hop: cross_link(event); break;
+      case Event::Kind::arrival: arrive(event, resumed); break;
+      case Event::Kind::alarm: sound(event, resumed); break;
+    }
+  }
+  if (horizon() == never && unfinished_ranks() != 0) declare_deadlock(resumed);
+}
+
+// No rank can cause an event before this time.
+Time Engine::horizon() const { return running_.earliest() == never ? never : running_.earliest() + lookahead_; }
+
+Ref Engine::schedule(Event event) {
+  check_in_range(event.time);
+  event.sequence = ranks_[event.packet.source].events_made++;
+  const Ref stored = arena_.allocate(sizeof(Event));
+  std::construct_at(&at(stored), event);
+  queue_.push(stored);
+  return stored;
+}
+
+void Engine::suspend(int rank, Status status, Time alarm) {
+  Rank& self = ranks_[rank];
+  self.alarm =
+      alarm == never ? Ref::none : schedule({.kind = Event::Kind::alarm, .time = alarm, .packet = {.source = rank}});
+  self.status = status;
+  running_.set(rank, never);
+}
+
+void Engine::resume(int rank, Time time, std::vector<int>& resumed) {
+  Rank& self = ranks_[rank];
+  self.status = Status::running;
+  self.alarm = Ref::none;
+  self.clock = std::max(self.clock, time);
+  running_.set(rank, self.clock);
+  resumed.push_back(rank);
+}
+
+// Switches cut through: a packet's head moves on as soon as it has the link, and it arrives with its tail.
+void Engine::cross_link(Ref packet) {
+  Event& event = at(packet);
+  const Fabric::Hop hop = fabric_.hop(event.packet.source, event.packet.destination, event.hops_made++);
+  Time& free_at = link_free_at_[hop.link];
+  const Time start = std::max(event.time, free_at);
+  check_in_range(start);
+  free_at = start + event.wire_time;
+  event.time = hop.last ? free_at : start + hop.delay;
+  if (hop.last) event.kind = Event::Kind::arrival;
+  queue_.push(packet);
+}
+
+void Engine::arrive(Ref packet, std::vector<int>& resumed) {
+  Event& event = at(packet);
+  Rank& receiver = ranks_[event.packet.destination];
+  if (receiver.status == Status::finished) {
+    release_body(event.packet);
+    arena_.release(packet, sizeof(Event));
+    return;
+  }
+  event.next = Ref::none;
+  (receiver.inbox_first == Ref::none ? receiver.inbox_first : at(receiver.inbox_last).next) = packet;
+  receiver.inbox_last = packet;
+  if (receiver.status == Status::listening) resume(event.packet.destination, event.time, resumed);
+}
+
+void Engine::sound(Ref alarm, std::vector<int>& resumed) {
+  const int rank = at(alarm).packet.source;
+  if (ranks_[rank].alarm == alarm) resume(rank, at(alarm).time, resumed);
+  arena_.release(alarm, sizeof(Event));
+}
+
+void Engine::declare_deadlock(std::vector<int>& resumed) {
+  int rank = 0;
+  while (status(rank) == Status::finished) ++rank;
+  ranks_[rank].deadlocked = true;
+  resume(rank, clock(rank), resumed);
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,98 @@
+// The discrete-event engine: it moves packets over links in time order and decides which ranks may run.
+// It never blocks and knows nothing of processes; a host gives it one caller at a time and wakes whom it names.
+//
+// An event is handled only once no running rank can still cause an earlier one, so the outcome does not depend on
+// the order in which ranks get their turns.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/arena.hpp"
+#include "sim/event.hpp"
+#include "sim/fabric.hpp"
+#include "sim/model.hpp"
+#include "sim/running_clocks.hpp"
+
+namespace weft::sim {
+
+class Engine {
+ public:
+  enum class Status : std::uint8_t {
+    running,
+    catching_up,  // until all that arrives by its clock is known
+    listening,    // until a packet arrives, or its alarm
+    finished,
+  };
+
+  Engine(const Model& model, SharedArrays& arrays);
+
+  Arena& arena() { return arena_; }
+  Time lookahead() const { return lookahead_; }
+  Status status(int rank) const { return ranks_[rank].status; }
+  Time clock(int rank) const { return ranks_[rank].clock; }
+  int unfinished_ranks() const { return model_.ranks - state_.finished_ranks; }
+  // The running rank that holds the others back, if any is running.
+  std::optional<int> laggard() const;
+
+  // Moves a running rank's clock to `time`, unless it is already later.
+  void reach(int rank, Time time);
+  // `start` is when the packet enters its first link, or when a credit arrives: at least lookahead() past the
+  // sender's clock.
+  void send(const Packet& packet, Time start);
+  // The rank's next packet, if it arrived by `time`. The caller releases its body.
+  std::optional<Packet> receive(int rank, Time time);
+  void release_body(const Packet& packet);
+
+  // These two may leave the rank waiting, until advance() names it.
+  void catch_up(int rank);
+  void listen(int rank, Time deadline);
+  // Whether the rank's listen() ended because nothing can ever arrive.
+  bool is_deadlocked(int rank) const { return ranks_[rank].deadlocked; }
+
+  // The rank takes no further part. What it has sent still arrives.
+  void finish(int rank);
+
+  // Handles every event that is now certain, and adds the ranks that may run again to `resumed`.
+  void advance(std::vector<int>& resumed);
+
+ private:
+  struct State {
+    Ref first_event;
+    int finished_ranks;
+  };
+
+  struct Rank {
+    Status status;
+    bool deadlocked;
+    Time clock;
+    std::uint64_t events_made;
+    Ref alarm;  // any other of its alarms is stale
+    Ref inbox_first;
+    Ref inbox_last;
+  };
+
+  Event& at(Ref event) const { return arena_.at<Event>(event); }
+  Time horizon() const;
+  Ref schedule(Event event);
+  void suspend(int rank, Status status, Time alarm);
+  void resume(int rank, Time time, std::vector<int>& resumed);
+  void cross_link(Ref packet);
+  void arrive(Ref packet, std::vector<int>& resumed);
+  void sound(Ref alarm, std::vector<int>& resumed);
+  void declare_deadlock(std::vector<int>& resumed);
+
+  const Model& model_;
+  Time lookahead_;
+  Fabric fabric_;
+  State& state_;
+  std::span<Rank> ranks_;
+  std::span<Time> link_free_at_;
+  RunningClocks running_;
+  Arena arena_;
+  EventQueue queue_;
+};
+
+}  // namespace weft::sim

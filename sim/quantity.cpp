@@ -1,0 +1,123 @@
+#include "sim/quantity.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <stdexcept>
+
+#include "platform/text.hpp"
+
+namespace weft::sim {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  double value;
+};
+
+struct Dimension {
+  std::span<const Unit> units;
+  std::span<const Unit> other_spellings;
+};
+
+constexpr auto time_units = std::to_array<Unit>({{"ps", 1e-12}, {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}});
+// The micro sign and the Greek letter look alike.
+constexpr auto time_spellings = std::to_array<Unit>({{"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}});
+constexpr auto size_units = std::to_array<Unit>({{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}});
+constexpr auto size_spellings = std::to_array<Unit>({{"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}});
+constexpr auto rate_units = std::to_array<Unit>({{"B/s", 1},
+                                                 {"kB/s", 1e3},
+                                                 {"MB/s", 1e6},
+                                                 {"GB/s", 1e9},
+                                                 {"bit/s", 1.0 / 8},
+                                                 {"kbit/s", 1e3 / 8},
+                                                 {"Mbit/s", 1e6 / 8},
+                                                 {"Gbit/s", 1e9 / 8}});
+constexpr auto rate_spellings = std::to_array<Unit>({{"KiB/s", 0x1p10},
+                                                     {"MiB/s", 0x1p20},
+                                                     {"GiB/s", 0x1p30},
+                                                     {"Mb/s", 1e6 / 8},
+                                                     {"Gb/s", 1e9 / 8},
+                                                     {"Mbps", 1e6 / 8},
+                                                     {"Gbps", 1e9 / 8}});
+
+[[noreturn]] void refuse(std::string_view written, std::string_view cause) {
+  throw std::invalid_argument(text('\'', written, "' ", cause));
+}
+
+std::string_view trim(std::string_view written) {
+  while (written.starts_with(' ')) written.remove_prefix(1);
+  while (written.ends_with(' ')) written.remove_suffix(1);
+  return written;
+}
+
+// Removes the number from the front of `rest`.
+std::optional<double> take_number(std::string_view& rest) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+  if (error != std::errc() || !std::isfinite(number)) return std::nullopt;
+  rest.remove_prefix(end - rest.data());
+  return number;
+}
+
+double parse(std::string_view written, const Dimension& dimension) {
+  std::string_view rest = trim(written);
+  const std::optional<double> number = take_number(rest);
+  if (!number) refuse(written, "is not a number with a unit");
+  if (*number < 0) refuse(written, "is negative");
+  if (rest.starts_with(',')) refuse(written, "has a comma; write decimals with a point, and thousands without a mark");
+  rest = trim(rest);
+  for (const auto units : {dimension.units, dimension.other_spellings}) {
+    for (const Unit& unit : units) {
+      if (unit.name == rest) return *number * unit.value;
+    }
+  }
+  std::string names;
+  for (const Unit& unit : dimension.units) names += text(names.empty() ? "" : ", ", unit.name);
+  refuse(written, text(rest.empty() ? "has no unit" : "has an unknown unit", "; use one of ", names));
+}
+
+std::string format(double value, std::span<const Unit> units) {
+  Unit best = units.front();
+  for (const Unit& unit : units) {
+    if (unit.value <= value) best = unit;
+  }
+  std::array<char, 32> digits{};
+  const auto written =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value / best.value, std::chars_format::general, 4);
+  return text(std::string_view(digits.data(), written.ptr), ' ', best.name);
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view written) {
+  const std::optional<double> number = take_number(written);
+  return written.empty() ? number : std::nullopt;
+}
+
+Time parse_time(std::string_view written) {
+  const double seconds = parse(written, {time_units, time_spellings});
+  if (seconds > 3600) refuse(written, "is over the limit of an hour");
+  return from_seconds(seconds);
+}
+
+std::uint64_t parse_size(std::string_view written) {
+  const double bytes = parse(written, {size_units, size_spellings});
+  if (bytes > 0x1p30) refuse(written, "is over the limit of 1 GiB");
+  return std::llround(bytes);
+}
+
+double parse_rate(std::string_view written) {
+  if (trim(written) == "unlimited") return std::numeric_limits<double>::infinity();
+  const double rate = parse(written, {rate_units, rate_spellings});
+  if (rate < 1) refuse(written, "is under the limit of 1 B/s");
+  return rate;
+}
+
+std::string format_time(Time time) { return format(to_seconds(time), time_units); }
+
+std::string format_size(std::uint64_t bytes) { return format(static_cast<double>(bytes), size_units); }
+
+}  // namespace weft::sim

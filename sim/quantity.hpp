@@ -1,0 +1,25 @@
+// Numbers with units, as users write them: "1.5 us", "16KiB", "100 Gbit/s". A bad one throws its cause.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sim/time.hpp"
+
+namespace weft::sim {
+
+// Empty unless all of `written` is a finite number.
+std::optional<double> parse_number(std::string_view written);
+
+Time parse_time(std::string_view written);
+std::uint64_t parse_size(std::string_view written);
+// In bytes a second. "unlimited" is infinity.
+double parse_rate(std::string_view written);
+
+// To four figures, in the unit that suits.
+std::string format_time(Time time);
+std::string format_size(std::uint64_t bytes);
+
+}  // namespace weft::sim
