@@ -27,12 +27,10 @@ std::uint64_t window_for(const Network& network, const Path& path) {
   return std::max(packets, network.eager_limit / size + 2) * weight(size);
 }
 
-std::string describe_deadlock(int waiting, int ranks) {
-  const std::string who = waiting == ranks && ranks > 1
-                              ? text("all ", ranks, " ranks are waiting")
-                              : text(waiting, " of ", ranks, " ranks ", waiting == 1 ? "is" : "are",
-                                     " waiting, no other is still running,");
-  return text("deadlock: ", who, " and no message is on its way");
+std::string who_waits(int waiting, int ranks) {
+  if (ranks == 1) return "the only rank is waiting";
+  if (waiting == ranks) return text("all ", ranks, " ranks are waiting");
+  return text(waiting, " of ", ranks, " ranks ", waiting == 1 ? "is" : "are", " waiting, the rest have ended,");
 }
 
 }  // namespace
@@ -162,7 +160,8 @@ void Endpoint::sleep() {
   const Visit visit(*this);
   take_turn([&] { engine_.listen(rank_, never); });
   if (engine_.is_deadlocked(rank_)) {
-    throw std::runtime_error(describe_deadlock(engine_.unfinished_ranks(), model_.ranks));
+    throw std::runtime_error(
+        text("deadlock: ", who_waits(engine_.unfinished_ranks(), model_.ranks), " and no message is on its way"));
   }
 }
 

@@ -92,7 +92,7 @@ std::vector<Setting::Point> points_of(const std::string& source, const std::stri
   for (const toml::node& entry : list) {
     const toml::array* pair = entry.as_array();
     if (pair == nullptr || pair->size() != 2 || !pair->front().is_value() || !pair->back().is_value()) refuse(entry);
-    points.push_back({text_of(pair->front()), text_of(pair->back())});
+    points.push_back({place_of(source, entry.source()), text_of(pair->front()), text_of(pair->back())});
   }
   return points;
 }

@@ -14,6 +14,16 @@
 namespace weft::sim {
 namespace {
 
+// Runs `action`, and puts the place and the key in front of the cause that it throws.
+template <class Action>
+void blaming(const std::string& place, const std::string& key, Action action) {
+  try {
+    action();
+  } catch (const std::invalid_argument& cause) {
+    throw std::runtime_error(text(place, ": ", key, ": ", cause.what()));
+  }
+}
+
 const std::string& single(const Setting& setting) {
   if (!setting.points.empty()) throw std::invalid_argument("takes one value, not a list");
   return setting.value;
@@ -27,10 +37,12 @@ Curve read_curve(const Setting& setting) {
   Curve curve;
   std::uint64_t least = 0;
   for (const Setting::Point& point : setting.points) {
-    const std::uint64_t bytes = parse_size(point.size);
-    if (bytes < least) throw std::invalid_argument(text("sizes must rise, but '", point.size, "' does not"));
-    curve.add(bytes, parse_time(point.time));
-    least = bytes + 1;
+    blaming(point.place, setting.key, [&] {
+      const std::uint64_t bytes = parse_size(point.size);
+      if (bytes < least) throw std::invalid_argument(text("sizes must rise, but '", point.size, "' does not"));
+      curve.add(bytes, parse_time(point.time));
+      least = bytes + 1;
+    });
   }
   return curve;
 }
@@ -123,11 +135,7 @@ void apply(Network& network, const Setting& setting) {
     std::ranges::transform(keys, names.begin(), &Key::name);
     throw std::runtime_error(text(setting.place, ": unknown key '", setting.key, "'; ", suggest(setting.key, names)));
   }
-  try {
-    key->apply(network, setting);
-  } catch (const std::invalid_argument& cause) {
-    throw std::runtime_error(text(setting.place, ": ", setting.key, ": ", cause.what()));
-  }
+  blaming(setting.place, setting.key, [&] { key->apply(network, setting); });
 }
 
 }  // namespace

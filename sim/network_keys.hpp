@@ -10,6 +10,7 @@ namespace weft::sim {
 
 struct Setting {
   struct Point {
+    std::string place;
     std::string size;
     std::string time;
   };

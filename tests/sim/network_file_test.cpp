@@ -1,0 +1,140 @@
+// What users write: network files, --net and --compute.
+#include "sim/network_file.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+#include "platform/environment.hpp"
+#include "platform/text.hpp"
+#include "sim/quantity.hpp"
+#include "tests/sim/threaded_job.hpp"
+
+namespace weft::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+class NetworkFile : public testing::Test {
+ protected:
+  ~NetworkFile() override { std::filesystem::remove(path_); }
+
+  Network load(const std::string& content, const std::string& overrides = "") {
+    std::ofstream(path_, std::ios::binary) << content;
+    return load_network(name_ + overrides);
+  }
+
+  // The message, from just after the file's name.
+  std::string refusal(const std::string& content) {
+    const std::string message = message_of([&] { load(content); });
+    return message.starts_with(name_) ? message.substr(name_.size()) : "no file name in: " + message;
+  }
+
+  const std::string least_ = "version = 1\nlatency = \"2 us\"\nbandwidth = \"8 Gbit/s\"\n";
+
+ private:
+  std::string name_ = text("r\u00e9seau, n\u00b0 ", process_id(), ".toml");
+  std::filesystem::path path_ = std::u8string(name_.begin(), name_.end());
+};
+
+// Files that users have written rely on these defaults.
+TEST_F(NetworkFile, NeedsOnlyLatencyAndBandwidth) {
+  const Network network = load(least_);
+  EXPECT_EQ(network.between_nodes.one_way(1000), 3us);
+  EXPECT_EQ(network.between_nodes.gap.at(0), 0us);
+  EXPECT_EQ(network.within_node.one_way(1000), 300ns);
+  EXPECT_EQ(network.topology.shape, Topology::Shape::one_switch);
+  EXPECT_EQ(network.packet_size, 16'384U);
+  EXPECT_EQ(network.eager_limit, 16'384U);
+}
+
+TEST_F(NetworkFile, ReadsTheSameAfterNotepad) {
+  const Network network = load(
+      "\xEF\xBB\xBFversion = 1\r\nbandwidth = \"1 GB/s\" # wire\r\nlatency = [\r\n  [\"0 B\", \"1 \u00b5s\"],\r\n"
+      "  [\"1 KiB\", \"3 us\"],\r\n]\r\n\r\n[node]\r\ngap = \"7 ns\"");
+  EXPECT_EQ(network.between_nodes.latency.at(512), 2us);
+  EXPECT_EQ(network.within_node.gap.at(0), 7ns);
+}
+
+TEST_F(NetworkFile, TheCommandLineOverridesIt) {
+  const Network network = load(least_, ",latency=5us,topology=fat-tree:8,node.latency=1ns");
+  EXPECT_EQ(network.between_nodes.one_way(1000), 6us);
+  EXPECT_EQ(network.topology.arity, 8);
+  EXPECT_EQ(network.within_node.latency.at(0), 1ns);
+}
+
+TEST_F(NetworkFile, ABadLineIsNamedWithItsCause) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"gapp = \"1 us\"", ":4: unknown key 'gapp'; did you mean 'gap'?"},
+      {"[nodes]\ngap = \"1 us\"", ":5: unknown key 'nodes.gap'; did you mean 'node.gap'?"},
+      {"gap = 5", ":4: gap: '5' has no unit; use one of ps, ns, us, ms, s"},
+      {"gap = \"5 MB\"", ":4: gap: '5 MB' has an unknown unit; use one of ps, ns, us, ms, s"},
+      {"gap = \"-5 us\"", ":4: gap: '-5 us' is negative"},
+      {"gap = \"nan us\"", ":4: gap: 'nan us' is not a number with a unit"},
+      {"gap = \"1e9 s\"", ":4: gap: '1e9 s' is over the limit of an hour"},
+      {"gap = \"1,5 us\"", ":4: gap: '1,5 us' has a comma; write decimals with a point, and thousands without a mark"},
+      {"gap = [\n['0 B', '1 us'],\n['1 KiB', '2'],\n]", ":6: gap: '2' has no unit; use one of ps, ns, us, ms, s"},
+      {"gap = [\n['2 B', '1 us'],\n['2 B', '2 us'],\n]", ":6: gap: sizes must rise, but '2 B' does not"},
+      {"gap = ['1 us']", R"(:4: gap: a list holds pairs such as ["1 KiB", "2 us"])"},
+      {"framing = [['0 B', '1 us']]", ":4: framing: takes one value, not a list"},
+      {"packet_size = '1 KiB'", ":4: packet_size: '1 KiB' is not from 4 KiB to 1 MiB"},
+      {"node.bandwidth = '0 MB/s'", ":4: node.bandwidth: '0 MB/s' is under the limit of 1 B/s"},
+      {"topology = 'ring'", ":4: topology: 'ring' is unknown; choose from switch, fat-tree:ARITY"},
+      {"topology = 'fat-tree:1'", ":4: topology: 'fat-tree:1' needs a whole arity from 2 to 65536, as in fat-tree:4"},
+      {"cell_size = '53 B'", ": cells need both cell_payload and a cell_size that is no smaller"},
+  };
+  for (const auto& [line, message] : cases) EXPECT_EQ(refusal(least_ + line), message);
+}
+
+TEST_F(NetworkFile, BadTomlIsOneLine) {
+  const std::string message = refusal(least_ + "gap = 5 us\n");
+  EXPECT_TRUE(message.starts_with(":4: ")) << message;
+  EXPECT_EQ(message.find('\n'), std::string::npos);
+}
+
+TEST_F(NetworkFile, WhatIsMissingIsNamed) {
+  EXPECT_EQ(refusal(""), ": a network file starts with 'version = 1'");
+  EXPECT_EQ(refusal("version = 1\nlatency = '1 us'"), ": the key 'bandwidth' is missing");
+}
+
+TEST_F(NetworkFile, ANewerFormatIsRefusedBeforeItsKeys) {
+  EXPECT_EQ(refusal("colour = 'red'\nversion = 2"),
+            ":2: Weft MPI " WEFT_VERSION " reads only 'version = 1' of the network format");
+}
+
+TEST(NetOption, EveryBuiltInLoadsUnderItsOwnName) {
+  ASSERT_FALSE(built_in_networks().empty());
+  for (const BuiltInNetwork& built_in : built_in_networks()) {
+    EXPECT_EQ(load_network(built_in.name).name.data(), built_in.name);
+  }
+}
+
+TEST(NetOption, MistakesGetOneHelpfulLine) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"ib_edr", "unknown network 'ib_edr', and no file has that name; did you mean 'ib-edr'?"},
+      {"myrinet", "unknown network 'myrinet', and no file has that name; choose from atm, cs2, ib-edr, ideal"},
+      {"atm,latancy=5us", "--net: unknown key 'latancy'; did you mean 'latency'?"},
+      {"atm,latency=5", "--net: latency: '5' has no unit; use one of ps, ns, us, ms, s"},
+      {"atm,latency", "--net: 'latency' is not key=value, as in latency=5us"},
+      {"atm,", "--net: '' is not key=value, as in latency=5us"},
+  };
+  for (const auto& mistake : cases) EXPECT_EQ(message_of([&] { load_network(mistake.first); }), mistake.second);
+}
+
+TEST(ComputeOption, RefusesAllButItsThreeForms) {
+  const SharedSpace space;
+  for (const char* bad : {"", "on", "measured:", "measured:0", "measured:-2", "measured:2x", "off:2"}) {
+    const std::string message = message_of([&] { const Simulation simulation("atm", bad, 2, 1, space); });
+    EXPECT_TRUE(message.starts_with("--compute takes") && message.ends_with(text('\'', bad, '\''))) << message;
+  }
+}
+
+TEST(Quantity, UnitsAreDecimalOrBinaryAsWritten) {
+  EXPECT_EQ(parse_size("2 kB"), 2000U);
+  EXPECT_EQ(parse_size("2KiB"), 2048U);
+  EXPECT_EQ(parse_rate("100 Gbit/s"), 12.5e9);
+  EXPECT_EQ(parse_time(" 1.5e-3 ms "), 1500ns);
+  EXPECT_EQ(format_time(1'234'567ns), "1.235 ms");
+}
+
+}  // namespace
+}  // namespace weft::sim
