@@ -40,6 +40,12 @@
   extern "C" WEFT_EXPORT __attribute__((weak, alias(#target))) decltype(target) name;
 #endif
 
+#if defined(__SANITIZE_ADDRESS__)
+#define WEFT_CHECKS_ADDRESSES 1
+#else
+#define WEFT_CHECKS_ADDRESSES 0
+#endif
+
 namespace weft {
 
 inline bool has_wide_vectors() {

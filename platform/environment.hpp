@@ -1,6 +1,7 @@
 // Facts about this process and its machine. All text is UTF-8.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,5 +14,8 @@ std::optional<std::string> environment_variable(const std::string& name);
 std::string host_name();
 
 std::int64_t process_id();
+
+// The smallest step of std::chrono::steady_clock.
+std::chrono::nanoseconds clock_resolution();
 
 }  // namespace weft

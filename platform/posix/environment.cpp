@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <ctime>
 
 namespace weft {
 
@@ -19,5 +20,11 @@ std::string host_name() {
 }
 
 std::int64_t process_id() { return getpid(); }
+
+std::chrono::nanoseconds clock_resolution() {
+  timespec step{};
+  clock_getres(CLOCK_MONOTONIC, &step);
+  return std::chrono::seconds(step.tv_sec) + std::chrono::nanoseconds(step.tv_nsec);
+}
 
 }  // namespace weft

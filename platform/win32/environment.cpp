@@ -23,4 +23,10 @@ std::string host_name() {
 
 std::int64_t process_id() { return GetCurrentProcessId(); }
 
+std::chrono::nanoseconds clock_resolution() {
+  LARGE_INTEGER ticks_a_second;
+  QueryPerformanceFrequency(&ticks_a_second);
+  return std::chrono::nanoseconds((1'000'000'000 + ticks_a_second.QuadPart - 1) / ticks_a_second.QuadPart);
+}
+
 }  // namespace weft
