@@ -8,6 +8,7 @@ add_library(weft_platform STATIC
   ${system}/scheduling.cpp
   ${system}/shared_space.cpp
   ${system}/thread_time.cpp
+  ${system}/sockets.cpp
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads)
 

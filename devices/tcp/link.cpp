@@ -1,0 +1,245 @@
+#include "devices/tcp/link.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+#include "platform/text.hpp"
+
+namespace weft::tcp {
+namespace {
+
+constexpr int max_dials = 8;
+constexpr int max_handlers_at_once = 256;
+
+// Up to this size, a copy costs less than a second piece in the system call.
+constexpr std::size_t copy_limit = 1024;
+
+// A large body is mostly followed by another, and whatever of that is read along with it has to be copied.
+constexpr std::size_t read_ahead_of_body = 4096;
+
+void drop(ConnectionPtr& connection) {
+  if (connection) std::exchange(connection, nullptr)->close();
+}
+
+bool precedes(PeerId left, PeerId right) { return std::tie(left.job, left.rank) < std::tie(right.job, right.rank); }
+
+}  // namespace
+
+bool Hub::run_ready_handlers() {
+  int count = 0;
+  while (count < max_handlers_at_once && io.poll_one() != 0) ++count;
+  return count != 0;
+}
+
+std::byte* TcpLink::reserve(std::size_t bytes) { return has_room() ? outbox_.reserve(bytes) : nullptr; }
+
+void TcpLink::commit(const Header& header) {
+  const bool was_stalled = outbox_.has_unsent();
+  outbox_.commit(header);
+  push(was_stalled);
+}
+
+Result TcpLink::send(const Header& header, Region body, Completion& completion) {
+  // A borrowed body waits for the peer's answer, which an eager message should not.
+  if (body.size <= (state_ == State::established ? copy_limit : eager_limit))
+    return Link::send(header, body, completion);
+  if (!has_room()) return Result::retry;
+  const bool was_stalled = outbox_.has_unsent();
+  outbox_.lend(header, {body.data, body.size});
+  push(was_stalled);
+  if (!outbox_.has_unsent()) return Result::done;
+  completion_ = &completion;
+  return Result::pending;
+}
+
+void TcpLink::push(bool was_stalled) {
+  if (state_ == State::unused) {
+    dial();
+    // A near peer's system has accepted by now, so the packet leaves even if this rank does not poll soon.
+    hub_.run_ready_handlers();
+  }
+  if (state_ == State::ended) outbox_.discard();
+  if (!was_stalled) write();
+  if (outbox_.has_unsent()) activate();
+  count_backlog();
+}
+
+void TcpLink::dial() {
+  if (!address_) address_ = Address::parse(hub_.bootstrap.get(peer().rank, Address::key));
+  if (++dials_ > max_dials) {
+    throw std::runtime_error(text("what listens on ", address_->host, " port ", address_->port,
+                                  " does not prove that it is rank ", peer().rank, " of this job"));
+  }
+  state_ = State::dialling;
+  drop(out_);
+  greeted_ = false;
+  outbox_.rewind();
+  count_backlog();
+
+  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address_->host), address_->port);
+  Socket socket(hub_.io);
+  std::error_code failure;
+  socket.open(endpoint.protocol(), failure);
+  if (failure) throw std::system_error(failure, text("cannot open a socket for rank ", peer().rank));
+  out_ = std::make_shared<Connection>(std::move(socket));
+  out_->socket.async_connect(endpoint, [this, dialled = out_](std::error_code error) {
+    if (dialled == out_) on_connected(error);
+  });
+}
+
+void TcpLink::on_connected(std::error_code error) {
+  if (error == asio::error::connection_refused) return end();
+  if (error) check_hang_up(error);
+  const Greeting hello = hub_.credentials.greet(Role::hello, peer(), address_->challenge);
+  if (error || !out_->open_with(hello)) return dial();
+  greeted_ = true;
+  challenge_ = hello.nonce;
+  out_->read_greeting([this, dialled = out_](bool arrived) {
+    if (dialled == out_) on_answer(arrived);
+  });
+  activate();
+}
+
+void TcpLink::on_answer(bool arrived) {
+  const Greeting& answer = out_->greeting;
+  // A listener drops connections when too many are unproved. Had the peer died, the next dial is refused.
+  if (!arrived || !hub_.credentials.trusts(answer, Role::welcome, challenge_) || answer.sender() != peer())
+    return dial();
+  establish();
+}
+
+// When both ends have dialled, the lower rank's connection stays. Until the higher rank learns of it, which may be
+// long after its send returned, the lower reads from the other one.
+void TcpLink::admit(const ConnectionPtr& connection) {
+  if (state_ == State::established || state_ == State::ended || std::exchange(admitted_, true)) return;
+  if (state_ == State::dialling && precedes(hub_.credentials.self(), peer())) {
+    in_ = connection;
+    in_->socket.non_blocking(true);
+    return activate();
+  }
+  drop(out_);
+  out_ = connection;
+  outbox_.rewind();
+  greeted_ = out_->open_with(hub_.credentials.greet(Role::welcome, peer(), connection->greeting.nonce));
+  if (!greeted_) return end();
+  establish();
+}
+
+void TcpLink::establish() {
+  state_ = State::established;
+  drop(in_);
+  in_ = out_;
+  outbox_.confirm();
+  count_backlog();
+  activate();
+}
+
+void TcpLink::end() {
+  state_ = State::ended;
+  drop(in_);
+  drop(out_);
+  greeted_ = false;
+  outbox_.discard();
+  count_backlog();
+  activate();
+}
+
+bool TcpLink::advance(Sink* sink) {
+  was_busy_ = std::exchange(has_news_, false);
+  was_busy_ |= read(sink);
+  was_busy_ |= write();
+  count_backlog();
+  if (outbox_.has_unsent()) return was_busy_;
+  if (sink == nullptr && state_ == State::established && !std::exchange(sent_last_byte_, true)) {
+    // Closing now would answer a late arrival with a reset, which destroys what the peer has not read yet.
+    std::error_code ignored;
+    out_->socket.shutdown(Socket::shutdown_send, ignored);
+  } else if (sink != nullptr && completion_ != nullptr) {
+    std::exchange(completion_, nullptr)->on_complete();
+    was_busy_ = true;
+  }
+  return was_busy_;
+}
+
+std::array<asio::const_buffer, 2> TcpLink::writable() const {
+  const auto [copied, borrowed] = outbox_.writable();
+  return {asio::buffer(copied.data(), copied.size()), asio::buffer(borrowed.data(), borrowed.size())};
+}
+
+bool TcpLink::write() {
+  if (!can_write()) return false;
+  const auto pieces = writable();
+  std::error_code error;
+  outbox_.written(pieces[1].size() == 0 ? out_->socket.send(pieces[0], 0, error) : out_->socket.send(pieces, 0, error));
+  if (error == asio::error::would_block) return false;
+  if (!error) return true;
+  check_hang_up(error);
+  if (state_ == State::established) {
+    end();
+  } else {
+    dial();
+  }
+  return true;
+}
+
+bool TcpLink::read(Sink* sink) {
+  if (!in_) return false;
+  // Not done in establish(), which can run while the inbox is delivering from the other connection.
+  if (in_ == out_ && !std::exchange(reads_kept_connection_, true)) inbox_.expect_repeat();
+  const std::span<std::byte> gap = sink != nullptr ? inbox_.gap() : std::span<std::byte>();
+  std::byte* const scratch = hub_.scratch.get();
+  std::error_code error;
+  const std::size_t bytes =
+      gap.empty()
+          ? in_->socket.receive(asio::buffer(scratch, Hub::scratch_size), 0, error)
+          : in_->socket.receive(
+                std::array{asio::buffer(gap.data(), gap.size()), asio::buffer(scratch, read_ahead_of_body)}, 0, error);
+  if (error == asio::error::would_block) return false;
+  if (error) {
+    check_hang_up(error);
+    if (state_ == State::established) {
+      end();
+    } else {
+      drop(in_);  // the peer has moved to our connection
+    }
+  } else if (sink != nullptr) {
+    const std::size_t in_place = std::min(bytes, gap.size());
+    if (in_place != 0) inbox_.filled(in_place, *sink);
+    inbox_.take({scratch, bytes - in_place}, *sink);
+  }
+  return true;
+}
+
+void TcpLink::check_hang_up(std::error_code error) const {
+  if (!is_hang_up(error)) throw std::system_error(error, text("the TCP connection to rank ", peer().rank, " failed"));
+}
+
+void TcpLink::count_backlog() {
+  const bool has_backlog = outbox_.has_unsent();
+  hub_.links_with_backlog += int{has_backlog} - int{std::exchange(counted_as_backlog_, has_backlog)};
+}
+
+void TcpLink::activate() {
+  has_news_ = true;
+  if (!std::exchange(active_, true)) hub_.active.push_back(this);
+}
+
+bool TcpLink::rest() {
+  if (has_news_ || was_busy_) return false;
+  if (in_) await(in_, Socket::wait_read, in_->awaiting_data);
+  if (can_write()) await(out_, Socket::wait_write, out_->awaiting_room);
+  active_ = false;
+  return true;
+}
+
+void TcpLink::await(const ConnectionPtr& connection, Socket::wait_type what, bool& awaiting) {
+  if (std::exchange(awaiting, true)) return;
+  // An error shows again in the read or write that follows.
+  connection->socket.async_wait(what, [this, connection, &awaiting](std::error_code /*error*/) {
+    awaiting = false;
+    activate();
+  });
+}
+
+}  // namespace weft::tcp

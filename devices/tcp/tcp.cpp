@@ -1,0 +1,97 @@
+#include "devices/tcp/tcp.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <unordered_map>
+
+#include "devices/tcp/link.hpp"
+#include "devices/tcp/listener.hpp"
+
+namespace weft {
+namespace tcp {
+namespace {
+
+constexpr Traits tcp_traits{
+    .name = "tcp", .max_packet = max_packet, .eager_limit = eager_limit, .latency = 8e-6, .bandwidth = 3e9};
+
+// Trying a socket finds its data one system call sooner than asking Asio which socket has any, so this many links
+// stay active while they have nothing to do.
+constexpr std::size_t max_waiting_links = 2;
+
+// How long active links may keep Asio from reporting on the others and on new connections.
+constexpr std::chrono::microseconds handler_interval{50};
+
+class TcpDevice final : public Device {
+ public:
+  explicit TcpDevice(Bootstrap& bootstrap)
+      : hub_(bootstrap), listener_(hub_.io, hub_.credentials, [this](const ConnectionPtr& proved) { admit(proved); }) {
+    bootstrap.put(Address::key, listener_.address().to_text());
+  }
+
+  const Traits& traits() const override { return tcp_traits; }
+
+  TcpLink& connect(PeerId peer) override { return links_.try_emplace(peer.rank, hub_, peer).first->second; }
+
+  bool poll(Sink& sink) override { return advance(&sink); }
+
+  bool has_backlog() const override { return hub_.links_with_backlog != 0; }
+
+  void sleep() override {
+    rest_links(0);
+    if (hub_.active.empty()) hub_.io.run_one();
+  }
+
+  // Each link lasts until its peer has read all of it, or is closing too.
+  void close() override {
+    for (auto& [rank, link] : links_) link.activate();
+    while (std::ranges::any_of(links_, [](const auto& entry) { return entry.second.is_open(); })) {
+      if (!advance(nullptr)) sleep();
+    }
+    listener_.close();
+  }
+
+ private:
+  void admit(const ConnectionPtr& connection) {
+    const Job& job = hub_.bootstrap.job();
+    const PeerId peer = connection->greeting.sender();
+    if (peer.job == job.id && peer.rank >= 0 && peer.rank < job.size) connect(peer).admit(connection);
+  }
+
+  bool advance(Sink* sink) {
+    bool moved = advance_active_links(sink);
+    const auto time = std::chrono::steady_clock::now();
+    if ((!moved && hub_.active.size() < links_.size()) || time >= handlers_due_) {
+      handlers_due_ = time + handler_interval;
+      if (hub_.run_ready_handlers() && !moved) moved = advance_active_links(sink);
+    }
+    if (hub_.active.size() > max_waiting_links) rest_links(max_waiting_links);
+    return moved;
+  }
+
+  bool advance_active_links(Sink* sink) {
+    bool moved = false;
+    // By index, as the sink's sends may lengthen the list.
+    std::size_t next = 0;
+    while (next < hub_.active.size()) moved |= hub_.active[next++]->advance(sink);
+    return moved;
+  }
+
+  // Spares the links that became active last.
+  void rest_links(std::size_t spared) {
+    const auto first_spared = hub_.active.end() - static_cast<std::ptrdiff_t>(spared);
+    hub_.active.erase(std::remove_if(hub_.active.begin(), first_spared, [](TcpLink* link) { return link->rest(); }),
+                      first_spared);
+  }
+
+  Hub hub_;
+  Listener listener_;
+  std::unordered_map<std::int32_t, TcpLink> links_;  // by rank
+  std::chrono::steady_clock::time_point handlers_due_;
+};
+
+}  // namespace
+}  // namespace tcp
+
+std::unique_ptr<Device> open_tcp_device(Bootstrap& bootstrap) { return std::make_unique<tcp::TcpDevice>(bootstrap); }
+
+}  // namespace weft
