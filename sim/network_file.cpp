@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -78,7 +79,11 @@ void check_version(const std::string& source, const toml::node* version) {
 std::string text_of(const toml::node& node) {
   if (const auto* string = node.as_string()) return string->get();
   std::ostringstream out;
-  out << toml::node_view(node);
+  if (const std::optional<double> number = node.value<double>()) {
+    out << *number;
+  } else {
+    out << "a " << node.type();
+  }
   return out.str();
 }
 
