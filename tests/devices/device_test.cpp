@@ -8,7 +8,10 @@
 #include <thread>
 
 #include "devices/shm/shm.hpp"
+#include "devices/sim/sim.hpp"
 #include "devices/tcp/tcp.hpp"
+#include "platform/text.hpp"
+#include "sim/simulation.hpp"
 #include "tests/devices/test_rank.hpp"
 #include "tests/devices/thread_job.hpp"
 
@@ -21,18 +24,27 @@ struct DeviceUnderTest {
   const char* name;
   DeviceKind kind;
   std::unique_ptr<Device> (*open)(Bootstrap&);
+  const char* network = nullptr;
 };
 
-void PrintTo(const DeviceUnderTest& device, std::ostream* out) { *out << device.name; }
+void PrintTo(const DeviceUnderTest& device, std::ostream* out) {
+  std::string label = device.network != nullptr ? text(device.name, '_', device.network) : device.name;
+  std::ranges::replace(label, '-', '_');
+  *out << label;
+}
 
 constexpr DeviceUnderTest shm_device{"shm", DeviceKind::shm, open_shm_device};
 constexpr DeviceUnderTest tcp_device{"tcp", DeviceKind::tcp, open_tcp_device};
+constexpr DeviceUnderTest atm_device{"sim", DeviceKind::sim, open_sim_device, "atm"};
+constexpr DeviceUnderTest infiniband_device{"sim", DeviceKind::sim, open_sim_device, "ib-edr"};
 
 class AnyDevice : public testing::TestWithParam<DeviceUnderTest> {
  protected:
   // Each rank runs `program`, closes its device and destroys it, with no regard for how far the others are.
   static void run(int size, const std::function<void(TestRank&)>& program) {
     ThreadJob job(GetParam().kind, size);
+    std::optional<sim::Simulation> simulation;
+    if (GetParam().network != nullptr) simulation.emplace(GetParam().network, "off", size, 1, job.space());
     std::vector<std::thread> threads(size);
     for (int rank = 0; rank < size; ++rank) {
       threads[rank] = std::thread([&, rank] {
@@ -319,7 +331,8 @@ TEST_P(RealDevice, SleepWaitsForDataAndForRoom) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, AnyDevice, testing::Values(shm_device, tcp_device), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, AnyDevice, testing::Values(shm_device, tcp_device, atm_device, infiniband_device),
+                         testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(, RealDevice, testing::Values(shm_device, tcp_device), testing::PrintToStringParamName());
 
 }  // namespace
