@@ -2,15 +2,26 @@
 set(system $<IF:$<BOOL:${WIN32}>,win32,posix>)
 add_library(weft_platform STATIC
   copy.cpp
+  ${system}/console.cpp
   ${system}/doorbells.cpp
   ${system}/environment.cpp
   ${system}/foreign_memory.cpp
+  ${system}/parent_channel.cpp
+  ${system}/process.cpp
+  ${system}/processors.cpp
   ${system}/scheduling.cpp
   ${system}/shared_space.cpp
-  ${system}/thread_time.cpp
   ${system}/sockets.cpp
+  ${system}/thread_time.cpp
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads)
 
 add_library(weft_crypto STATIC ${system}/crypto.cpp)
 target_link_libraries(weft_crypto PUBLIC weft_platform PRIVATE $<IF:$<BOOL:${WIN32}>,bcrypt,weft_sodium>)
+
+add_library(weft_children STATIC ${system}/children.cpp)
+target_link_libraries(weft_children PUBLIC weft_platform weft_asio)
+
+add_library(weft_tool_main OBJECT ${system}/tool_main.cpp)
+target_link_libraries(weft_tool_main PUBLIC weft_platform)
+target_link_options(weft_tool_main INTERFACE $<$<BOOL:${MINGW}>:-municode>)

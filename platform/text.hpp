@@ -4,6 +4,7 @@
 #include <concepts>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace weft {
 
@@ -16,6 +17,17 @@ std::string text(const Parts&... parts) {
   std::string out;
   (append(out, parts), ...);
   return out;
+}
+
+// The parts between separators, empty ones left out.
+inline std::vector<std::string> split(std::string_view list, char separator) {
+  std::vector<std::string> parts;
+  while (!list.empty()) {
+    const std::string_view part = list.substr(0, list.find(separator));
+    if (!part.empty()) parts.emplace_back(part);
+    list.remove_prefix(part.empty() ? 1 : part.size());
+  }
+  return parts;
 }
 
 }  // namespace weft

@@ -4,24 +4,15 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <limits>
 #include <string>
 
+#include "platform/posix/small_file.hpp"
 #include "platform/text.hpp"
 
 namespace weft {
 namespace {
-
-std::string read_small_file(const std::string& path) {
-  std::string content(4096, '\0');
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return "";
-  content.resize(std::fread(content.data(), 1, content.size(), file));
-  std::fclose(file);
-  return content;
-}
 
 // `limit` is "QUOTA PERIOD", where a quota of "max" or -1 means none.
 long cores_allowed_by(const std::string& limit) {

@@ -2,27 +2,15 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <stdexcept>
 #include <utility>
 
+#include "platform/posix/descriptor.hpp"
 #include "platform/posix/system_error.hpp"
-#include "platform/text.hpp"
 
 namespace weft {
-namespace {
-
-int descriptor_in(const std::string& token) { return std::stoi(token); }
-
-// The inode tells our file from another that took its number after a parent closed it.
-std::string token_for(int descriptor) {
-  struct stat status{};
-  return fstat(descriptor, &status) == 0 ? text(descriptor, ':', status.st_dev, ':', status.st_ino) : "";
-}
-
-}  // namespace
 
 SharedSpace::SharedSpace() {
   const int descriptor = memfd_create("weft", 0);

@@ -1,0 +1,2 @@
+add_executable(launcher_probe probe.cpp)
+target_link_libraries(launcher_probe PRIVATE weft_bootstrap weft_tool_main weft_self_contained)

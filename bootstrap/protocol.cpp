@@ -1,0 +1,97 @@
+#include "bootstrap/protocol.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <stdexcept>
+
+#include "platform/little_endian.hpp"
+#include "platform/text.hpp"
+
+namespace weft::control {
+namespace {
+
+struct Header {
+  Little<std::uint32_t> kind;
+  Little<std::int32_t> number;
+  Little<std::uint32_t> key_bytes;
+  Little<std::uint32_t> value_bytes;
+};
+
+void check_lengths(std::size_t key, std::size_t value) {
+  if (key <= max_key && value <= max_value) return;
+  throw std::length_error(text("a control message has a key of ", key, " and a value of ", value,
+                               " bytes; the limits are ", max_key, " and ", max_value));
+}
+
+[[noreturn]] void throw_damaged() { throw std::runtime_error(text(ticket_variable, " was not written by mpiexec")); }
+
+std::string_view take_word(std::string_view& rest) {
+  const std::string_view word = rest.substr(0, rest.find(' '));
+  if (word.empty()) throw_damaged();
+  rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+  return word;
+}
+
+template <class Number>
+Number take_number(std::string_view& rest) {
+  const std::string_view word = take_word(rest);
+  Number number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error != std::errc{} || end != word.data() + word.size() || number < 0) throw_damaged();
+  return number;
+}
+
+}  // namespace
+
+std::string encode(const Ticket& ticket) {
+  const Job& job = ticket.job;
+  return text(version, ' ', job.id, ' ', job.rank, ' ', job.size, ' ', job.app_number, ' ', job.cores, ' ',
+              job.launcher_process, ' ', static_cast<int>(job.device), ' ', ticket.first_processor, ' ', ticket.channel,
+              ' ', ticket.memory);
+}
+
+Ticket decode_ticket(std::string_view encoded) {
+  if (const int theirs = take_number<int>(encoded); theirs != version) {
+    throw std::runtime_error(text("mpiexec speaks protocol version ", theirs, " and this library version ", version,
+                                  "; use the mpiexec that was installed with the library"));
+  }
+  Ticket ticket;
+  Job& job = ticket.job;
+  job.id = take_number<std::uint32_t>(encoded);
+  job.rank = take_number<int>(encoded);
+  job.size = take_number<int>(encoded);
+  job.app_number = take_number<int>(encoded);
+  job.cores = take_number<int>(encoded);
+  job.launcher_process = take_number<std::int64_t>(encoded);
+  job.device = static_cast<DeviceKind>(take_number<int>(encoded));
+  ticket.first_processor = take_number<int>(encoded);
+  ticket.channel = take_word(encoded);
+  ticket.memory = take_word(encoded);
+  if (job.rank >= job.size || job.cores < 1 || job.device > DeviceKind::sim || !encoded.empty()) throw_damaged();
+  return ticket;
+}
+
+std::string encode(const Message& message) {
+  check_lengths(message.key.size(), message.value.size());
+  const Header header{static_cast<std::uint32_t>(message.kind), message.number,
+                      static_cast<std::uint32_t>(message.key.size()), static_cast<std::uint32_t>(message.value.size())};
+  return text(std::string_view(reinterpret_cast<const char*>(&header), sizeof header), message.key, message.value);
+}
+
+std::optional<Message> Decoder::next() {
+  Header header;
+  if (bytes_.size() < sizeof header) return std::nullopt;
+  std::memcpy(&header, bytes_.data(), sizeof header);
+  const auto kind = static_cast<Kind>(std::uint32_t{header.kind});
+  if (kind < Kind::join || kind > Kind::refusal) throw std::runtime_error("a control message is of no known kind");
+  check_lengths(header.key_bytes, header.value_bytes);
+  const std::size_t value_start = sizeof header + header.key_bytes;
+  if (bytes_.size() < value_start + header.value_bytes) return std::nullopt;
+  Message message{kind, header.number, bytes_.substr(sizeof header, header.key_bytes),
+                  bytes_.substr(value_start, header.value_bytes)};
+  bytes_.erase(0, value_start + header.value_bytes);
+  return message;
+}
+
+}  // namespace weft::control

@@ -1,0 +1,71 @@
+// What mpiexec and a rank say to each other: a ticket in the environment, then messages on the control channel.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "bootstrap/bootstrap.hpp"
+
+namespace weft::control {
+
+inline constexpr int version = 1;
+
+// Removed by the process that joins, so that the programs it starts are jobs of their own.
+inline constexpr const char* ticket_variable = "WEFT_TICKET";
+// For users' scripts. These stay.
+inline constexpr const char* rank_variable = "WEFT_RANK";
+inline constexpr const char* size_variable = "WEFT_SIZE";
+
+// All that a rank needs to start, so that joining takes no round trip. It holds no secret.
+struct Ticket {
+  Job job;
+  int first_processor = 0;
+  std::string channel;  // tokens, without spaces
+  std::string memory;
+};
+
+std::string encode(const Ticket& ticket);
+// Throws if the text is damaged or of another version. Every version starts with its number.
+Ticket decode_ticket(std::string_view encoded);
+
+enum class Kind : std::uint32_t {
+  join = 1,
+  put,       // key, value
+  get,       // number: the rank; key. Answered
+  fence,     // answered
+  secret,    // answered
+  finalize,  // after it, the rank may exit
+  abort,     // number: the status; value: the reason
+  answer,    // value
+  refusal,   // value: why there will be no answer
+};
+
+inline constexpr std::size_t max_key = 1024;
+inline constexpr std::size_t max_value = std::size_t{1} << 20;
+
+struct Message {
+  Kind kind = Kind::join;
+  std::int32_t number = 0;
+  std::string key = {};
+  std::string value = {};
+  bool operator==(const Message&) const = default;
+};
+
+// Throws if the key or the value is too long.
+std::string encode(const Message& message);
+
+// Cuts a stream of bytes into messages.
+class Decoder {
+ public:
+  void feed(std::string_view bytes) { bytes_ += bytes; }
+  // The next whole message, if it has arrived. Throws as soon as a header is invalid.
+  std::optional<Message> next();
+
+ private:
+  std::string bytes_;
+};
+
+}  // namespace weft::control

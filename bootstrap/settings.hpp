@@ -1,0 +1,44 @@
+// The WEFT_* environment variables that users may set, each declared once.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "bootstrap/bootstrap.hpp"
+
+namespace weft {
+
+enum class Setting { device, output, cc, cxx };
+
+struct SettingInfo {
+  Setting setting;
+  std::string_view name;
+  std::string_view default_value;
+  std::string_view choices;  // separated by '|'; empty where any text will do
+  std::string_view help;
+};
+
+inline constexpr std::array settings{
+    SettingInfo{Setting::device, "WEFT_DEVICE", "auto", "auto|shm|tcp", "The device that carries messages"},
+    SettingInfo{Setting::output, "WEFT_OUTPUT", "lines", "lines|blocks",
+                "Whether a rank's standard output leaves at each line, or in blocks that a crash can lose"},
+    SettingInfo{Setting::cc, "WEFT_CC", "", "", "The compiler that mpicc runs instead of the system's"},
+    SettingInfo{Setting::cxx, "WEFT_CXX", "", "", "The compiler that mpicxx runs instead of the system's"},
+};
+
+std::string name_of(Setting setting);
+
+// The variable's value, or its default if it is unset or empty. Throws if it is none of the choices.
+std::string value_of(Setting setting);
+// The same, for a variable from another environment than ours.
+std::string value_of(Setting setting, const std::optional<std::string>& variable);
+
+// Throws unless `value` is one of the setting's choices. `origin` says where the user wrote it.
+void check_choice(Setting setting, std::string_view value, std::string_view origin);
+
+// The device that a choice of Setting::device stands for.
+DeviceKind device_named(std::string_view name);
+
+}  // namespace weft

@@ -1,0 +1,33 @@
+// This process's standard output and standard error.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace weft {
+
+enum class Stream { out, err };
+
+bool is_terminal(Stream stream);
+
+// Whether both streams lead to one terminal, pipe or file.
+bool streams_are_joined();
+
+// Blocks until all is written. A reader that has gone gives std::errc::broken_pipe.
+std::error_code write_all(Stream stream, std::string_view bytes);
+
+// The bytes that make `utf8` read correctly on the stream.
+std::string encode_for(Stream stream, std::string_view utf8);
+
+// If the C library's standard output is a pipe, makes it hold back no more than it would on a terminal.
+void flush_output_at_each_line();
+
+// Weft's own words, as they go to standard error.
+inline std::string report_line(std::string_view message) {
+  return encode_for(Stream::err, "weft: " + std::string(message) + "\n");
+}
+
+inline void report(std::string_view message) { write_all(Stream::err, report_line(message)); }
+
+}  // namespace weft

@@ -1,0 +1,76 @@
+#include "platform/console.hpp"
+
+#include <cstdio>
+#include <cstring>
+
+#include "platform/win32/win32.hpp"
+
+namespace weft {
+namespace {
+
+HANDLE handle_of(Stream stream) { return GetStdHandle(stream == Stream::out ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE); }
+
+bool same_disk_file(HANDLE left, HANDLE right) {
+  BY_HANDLE_FILE_INFORMATION one{};
+  BY_HANDLE_FILE_INFORMATION other{};
+  return GetFileType(left) == FILE_TYPE_DISK && GetFileType(right) == FILE_TYPE_DISK &&
+         GetFileInformationByHandle(left, &one) && GetFileInformationByHandle(right, &other) &&
+         one.dwVolumeSerialNumber == other.dwVolumeSerialNumber && one.nFileIndexHigh == other.nFileIndexHigh &&
+         one.nFileIndexLow == other.nFileIndexLow;
+}
+
+// CompareObjectHandles is in no import library that MinGW and MSVC share.
+bool same_object(HANDLE left, HANDLE right) {
+  const FARPROC address = GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "CompareObjectHandles");
+  BOOL(WINAPI * compare)(HANDLE, HANDLE) = nullptr;
+  std::memcpy(static_cast<void*>(&compare), static_cast<const void*>(&address), sizeof compare);
+  return compare != nullptr && compare(left, right);
+}
+
+}  // namespace
+
+bool is_terminal(Stream stream) {
+  DWORD mode = 0;
+  return GetConsoleMode(handle_of(stream), &mode) != 0;
+}
+
+bool streams_are_joined() {
+  HANDLE out = handle_of(Stream::out);
+  HANDLE err = handle_of(Stream::err);
+  return (is_terminal(Stream::out) && is_terminal(Stream::err)) || same_object(out, err) || same_disk_file(out, err);
+}
+
+std::error_code write_all(Stream stream, std::string_view bytes) {
+  HANDLE handle = handle_of(stream);
+  if (handle == nullptr) return {};  // started without the stream, as by a windowed program
+  while (!bytes.empty()) {
+    DWORD written = 0;
+    if (!WriteFile(handle, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr)) {
+      const DWORD error = GetLastError();
+      if (error == ERROR_BROKEN_PIPE || error == ERROR_NO_DATA || error == ERROR_PIPE_NOT_CONNECTED) {
+        return std::make_error_code(std::errc::broken_pipe);
+      }
+      return {static_cast<int>(error), std::system_category()};
+    }
+    bytes.remove_prefix(written);
+  }
+  return {};
+}
+
+std::string encode_for(Stream stream, std::string_view utf8) {
+  if (!is_terminal(stream)) return std::string(utf8);
+  const std::wstring wide = widen(utf8);
+  std::string bytes(wide.size() * 4, '\0');
+  bytes.resize(WideCharToMultiByte(GetConsoleOutputCP(), 0, wide.data(), static_cast<int>(wide.size()), bytes.data(),
+                                   static_cast<int>(bytes.size()), nullptr, nullptr));
+  return bytes;
+}
+
+// Microsoft's C library has no line buffering. On a console it holds nothing back.
+void flush_output_at_each_line() {
+  if (GetFileType(handle_of(Stream::out)) != FILE_TYPE_PIPE) return;
+  std::fflush(stdout);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+}
+
+}  // namespace weft

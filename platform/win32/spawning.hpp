@@ -1,0 +1,37 @@
+// What both ways of starting a program need.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "platform/win32/win32.hpp"
+
+namespace weft {
+
+// Quotes arguments so that the C library of the new process splits them back exactly.
+inline std::wstring command_line(const std::vector<std::string>& arguments) {
+  std::string line;
+  for (const std::string& argument : arguments) {
+    if (!line.empty()) line += ' ';
+    if (!argument.empty() && argument.find_first_of(" \t\n\v\"*?") == std::string::npos) {
+      line += argument;
+      continue;
+    }
+    line += '"';
+    std::size_t backslashes = 0;  // they count double before a quotation mark
+    for (const char letter : argument) {
+      if (letter == '"') line.append(backslashes + 1, '\\');
+      backslashes = letter == '\\' ? backslashes + 1 : 0;
+      line += letter;
+    }
+    line.append(backslashes, '\\');
+    line += '"';
+  }
+  return widen(line);
+}
+
+inline SECURITY_ATTRIBUTES inheritable() {
+  return {.nLength = sizeof(SECURITY_ATTRIBUTES), .lpSecurityDescriptor = nullptr, .bInheritHandle = TRUE};
+}
+
+}  // namespace weft

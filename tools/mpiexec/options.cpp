@@ -1,0 +1,288 @@
+#include "tools/mpiexec/options.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <deque>
+#include <stdexcept>
+
+#include "bootstrap/settings.hpp"
+#include "platform/environment.hpp"
+#include "platform/process.hpp"
+#include "platform/suggest.hpp"
+#include "platform/text.hpp"
+#include "tools/mpiexec/config_file.hpp"
+
+namespace weft::launch {
+namespace {
+
+constexpr int max_ranks = 1 << 24;
+constexpr double max_seconds = 1e9;
+
+template <class... Parts>
+[[noreturn]] void reject(const Parts&... parts) {
+  throw std::invalid_argument(text(parts...));
+}
+
+bool is_number(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_this_machine(std::string_view host) {
+  const std::string ours = host_name();
+  const auto is = [&](std::string_view name) { return edit_distance(host, name) == 0; };
+  return is("localhost") || is("127.0.0.1") || is(ours) || is(ours.substr(0, ours.find('.')));
+}
+
+// The words not yet read and the result so far. Each public function serves one kind of option.
+class Parser {
+ public:
+  explicit Parser(const std::vector<std::string>& arguments) : words_(arguments.begin(), arguments.end()) {}
+
+  Options parse(int cores);
+
+  std::string value() {
+    if (attached_) return *std::exchange(attached_, std::nullopt);
+    if (words_.empty()) reject(option_, " needs a value; see mpiexec --help");
+    return take_word();
+  }
+
+  int count(std::string_view word) const {
+    int number = 0;
+    std::from_chars(word.data(), word.data() + word.size(), number);
+    if (is_number(word) && number >= 1 && number <= max_ranks) return number;
+    reject(option_, " takes a number from 1 to ", max_ranks, ", not '", word, "'");
+  }
+
+  // NAME VALUE or NAME=VALUE. With `from_environment`, a lone NAME has the value that it has here.
+  void add_variable(Variables& variables, bool from_environment) {
+    const std::string word = value();
+    const std::string name = word.substr(0, word.find('='));
+    if (name.empty()) reject(option_, " needs a variable's name, not '", word, "'");
+    if (name != word) {
+      variables.emplace_back(name, word.substr(name.size() + 1));
+    } else if (!from_environment) {
+      variables.emplace_back(name, value());
+    }
+  }
+
+  void set_timeout() {
+    const std::string word = value();
+    char* end = nullptr;
+    const double seconds = std::strtod(word.c_str(), &end);
+    const bool valid = *end == '\0' && seconds > 0 && seconds <= max_seconds;
+    if (!valid) reject(option_, " takes a positive number of seconds, not '", word, "'");
+    options.timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+  }
+
+  void set_binding() {
+    const std::string word = value();
+    if (word != "none" && word != "core" && word != "hwthread") {
+      reject(option_, " takes none|core|hwthread, not '", word, "'");
+    }
+    options.binding = word == "none" ? Binding::none : word == "core" ? Binding::core : Binding::hwthread;
+  }
+
+  void set_device() {
+    const std::string word = value();
+    check_choice(Setting::device, word, option_);
+    options.device = word;
+  }
+
+  // "a,b:2", or MS-MPI's "2 a 1 b 1", in which each host's count may be left out.
+  void add_hosts() {
+    const std::string word = value();
+    if (!is_number(word)) {
+      for (const std::string& entry : split(word, ',')) {
+        const std::size_t colon = entry.find(':');
+        add_host(entry.substr(0, colon), colon == std::string::npos ? 1 : count(entry.substr(colon + 1)));
+      }
+      return;
+    }
+    for (int hosts = count(word); hosts > 0; --hosts) {
+      const std::string host = value();
+      add_host(host, !words_.empty() && is_number(words_.front()) ? count(value()) : 1);
+    }
+  }
+
+  void include_file() {
+    if (std::exchange(included_, true)) reject(option_, " can be given only once");
+    const std::vector<std::string> words = read_config_file(value());
+    words_.insert(words_.begin(), words.begin(), words.end());
+  }
+
+  [[noreturn]] void refuse(std::string_view why) const { reject(option_, " is not supported: ", why); }
+
+  Options options;
+  App app;
+  std::string default_directory;
+
+ private:
+  std::string take_word() {
+    std::string word = std::move(words_.front());
+    words_.pop_front();
+    return word;
+  }
+
+  void add_host(const std::string& host, int slots) {
+    if (!is_this_machine(host)) reject("cannot run on '", host, "': this version runs jobs on one machine only");
+    slots_ = std::min(slots_ + slots, max_ranks);
+  }
+
+  bool parse_option();
+  void parse_app();
+  void check_combinations() const;
+
+  std::deque<std::string> words_;
+  std::string option_;                   // as typed
+  std::optional<std::string> attached_;  // the value in --option=value
+  int slots_ = 0;
+  bool included_ = false;
+};
+
+struct Option {
+  std::string_view spellings;  // separated by spaces; the number of dashes is free
+  std::string_view operands;
+  std::string_view help;  // empty for those that --help leaves out
+  void (*apply)(Parser&);
+};
+
+constexpr Option known_options[] = {
+    {"-n -np", "N", "Start N ranks (default: one for each core)", [](Parser& p) { p.app.ranks = p.count(p.value()); }},
+    {"-wdir -wd", "DIR", "Run this program in DIR", [](Parser& p) { p.app.directory = p.value(); }},
+    {"-gwdir", "DIR", "Run every program in DIR", [](Parser& p) { p.default_directory = p.value(); }},
+    {"-path", "DIRS", "Look for this program in DIRS first", [](Parser& p) { p.app.search_path = p.value(); }},
+    {"-configfile", "FILE", "Read one program and its options from each line of FILE",
+     [](Parser& p) { p.include_file(); }},
+    {"-env", "NAME VALUE", "Set a variable for this program",
+     [](Parser& p) { p.add_variable(p.app.variables, false); }},
+    {"-genv", "NAME VALUE", "Set a variable for every program",
+     [](Parser& p) { p.add_variable(p.options.variables, false); }},
+    {"-x", "NAME[=VALUE]", "The same; ranks get mpiexec's own variables anyway",
+     [](Parser& p) { p.add_variable(p.options.variables, true); }},
+    {"-l -lines -prepend-rank", "", "Start each line of output with [RANK]",
+     [](Parser& p) { p.options.labels = Labels::rank; }},
+    {"--tag-output", "",
+     "Start each line of output with [1,RANK]<STREAM>:", [](Parser& p) { p.options.labels = Labels::rank_and_stream; }},
+    {"--timeout", "SECONDS", "End the job after this long, with status 124", [](Parser& p) { p.set_timeout(); }},
+    {"--bind-to", "none|core|hwthread", "Pin each rank (default: none)", [](Parser& p) { p.set_binding(); }},
+    {"-host -hosts -H", "HOST[:N],...", "Hosts to run on; only this machine", [](Parser& p) { p.add_hosts(); }},
+    {"-ppn -npernode", "N", "Ranks on each node, real or simulated",
+     [](Parser& p) { p.options.ranks_per_node = p.count(p.value()); }},
+    {"--device", "shm|tcp", "Use only this device between ranks", [](Parser& p) { p.set_device(); }},
+    {"--net", "NAME|FILE[,key=value]", "Run on a simulated network", [](Parser& p) { p.options.net = p.value(); }},
+    {"--compute", "measured[:SPEEDUP]|off", "Whether computing advances simulated time (default: measured)",
+     [](Parser& p) { p.options.compute = p.value(); }},
+    {"--summary", "", "Sum up a simulated run even if standard error is no terminal",
+     [](Parser& p) { p.options.summary = true; }},
+    {"--help -h -?", "", "Show this text", [](Parser& p) { p.options.action = Action::help; }},
+    {"--version -V", "", "Show the version", [](Parser& p) { p.options.action = Action::version; }},
+
+    // Other launchers need these to do what this one does anyway.
+    {"--oversubscribe --allow-run-as-root --use-hwthread-cpus --quiet -q -envall -genvall -localonly -localroot "
+     "-noprompt",
+     "", "", [](Parser&) {}},
+    {"-affinity", "", "", [](Parser& p) { p.options.binding = Binding::core; }},
+    {"-hostfile -machinefile -f --procgroup --invite --join", "", "",
+     [](Parser& p) { p.refuse("this version runs jobs on one machine only"); }},
+    {"--sim-host --jitter --seed --check --report --trace --abi -soft -arch -file", "", "",
+     [](Parser& p) { p.refuse("this version does not have it"); }},
+    {"--mca --map-by --rank-by", "", "", [](Parser& p) { p.refuse("it is Open MPI's; see mpiexec --help"); }},
+};
+
+std::string_view without_prefix(std::string_view option) { return option.substr(option.starts_with("--") ? 2 : 1); }
+
+const Option* find_option(std::string_view typed) {
+  for (const Option& option : known_options) {
+    for (const std::string& spelling : split(option.spellings, ' ')) {
+      if (without_prefix(spelling) == without_prefix(typed)) return &option;
+    }
+  }
+  return nullptr;
+}
+
+[[noreturn]] void reject_unknown(std::string_view typed) {
+  std::vector<std::string> spellings;
+  for (const Option& option : known_options) {
+    for (std::string& spelling : split(option.spellings, ' ')) spellings.push_back(std::move(spelling));
+  }
+  const std::string nearest = nearest_name(typed, spellings);
+  reject("unknown option '", typed, "'; ",
+         nearest.empty() ? "see mpiexec --help" : text("did you mean '", nearest, "'?"));
+}
+
+// Returns false where the options end.
+bool Parser::parse_option() {
+  if (words_.empty()) return false;
+  const std::string word = words_.front();
+  if (word == "--") {
+    words_.pop_front();
+    return false;
+  }
+  const bool dashed = word.starts_with('-');
+  if (!dashed && !(conventions.slash_starts_options && word.starts_with('/'))) return false;
+  option_ = word.substr(0, word.find('='));
+  const Option* option = find_option(option_);
+  if (option == nullptr && !dashed && word.find_first_of("/\\.", 1) != std::string::npos) return false;  // a path
+  if (option == nullptr) reject_unknown(option_);
+  words_.pop_front();
+  if (option_ != word) attached_ = word.substr(option_.size() + 1);
+  option->apply(*this);
+  if (attached_) reject(option_, " takes no value");
+  return options.action == Action::run;
+}
+
+void Parser::parse_app() {
+  while (parse_option()) {
+  }
+  if (options.action != Action::run) return;
+  while (!words_.empty() && words_.front() != ":") app.arguments.push_back(take_word());
+  if (app.arguments.empty()) reject("no program to run; try: mpiexec -n 4 ./program");
+  if (app.ranks == 0) app.ranks = slots_;
+  slots_ = 0;
+  options.apps.push_back(std::exchange(app, {}));
+}
+
+void Parser::check_combinations() const {
+  if (options.net && options.device) reject("--net and --device exclude each other");
+  if (!options.net && options.compute) reject("--compute needs --net");
+  if (!options.net && options.summary) reject("--summary needs --net");
+  std::int64_t ranks = 0;
+  for (const App& each : options.apps) ranks += each.ranks;
+  if (ranks > max_ranks) reject("a job has at most ", max_ranks, " ranks, not ", ranks);
+}
+
+Options Parser::parse(int cores) {
+  for (parse_app(); options.action == Action::run && !words_.empty(); parse_app()) words_.pop_front();
+  for (App& each : options.apps) {
+    if (each.ranks == 0) each.ranks = options.apps.size() == 1 ? options.ranks_per_node.value_or(cores) : 1;
+    if (each.directory.empty()) each.directory = default_directory;
+  }
+  if (options.action == Action::run) check_combinations();
+  return std::move(options);
+}
+
+}  // namespace
+
+int Options::size() const {
+  int ranks = 0;
+  for (const App& app : apps) ranks += app.ranks;
+  return ranks;
+}
+
+Options parse_options(const std::vector<std::string>& arguments, int cores) { return Parser(arguments).parse(cores); }
+
+std::string help_text() {
+  constexpr std::size_t help_column = 36;
+  std::string help = "Usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n\n";
+  for (const Option& option : known_options) {
+    if (option.help.empty()) continue;
+    std::string line = text("  ", option.spellings, ' ', option.operands);
+    line.resize(std::max(line.size() + 1, help_column), ' ');
+    help += text(line, option.help, '\n');
+  }
+  return help;
+}
+
+}  // namespace weft::launch

@@ -1,0 +1,48 @@
+// mpiexec's command line, which takes the dialects of the MPI standard, MPICH, Open MPI and MS-MPI.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "platform/command.hpp"
+
+namespace weft::launch {
+
+// One part of `A : B`.
+struct App {
+  int ranks = 0;
+  std::vector<std::string> arguments;  // starting with the program
+  std::string directory;
+  std::string search_path;
+  Variables variables;
+};
+
+enum class Action { run, help, version };
+enum class Labels { none, rank, rank_and_stream };
+enum class Binding { none, core, hwthread };
+
+struct Options {
+  Action action = Action::run;
+  std::vector<App> apps;
+  Variables variables;
+  Labels labels = Labels::none;
+  Binding binding = Binding::none;
+  std::optional<std::chrono::milliseconds> timeout;
+  std::optional<int> ranks_per_node;
+  std::optional<std::string> device;
+  std::optional<std::string> net;
+  std::optional<std::string> compute;
+  bool summary = false;
+
+  int size() const;
+};
+
+// A lone program with no -n gets a rank for each of `cores`. Throws std::invalid_argument with one line for the user.
+Options parse_options(const std::vector<std::string>& arguments, int cores);
+
+std::string help_text();
+
+}  // namespace weft::launch

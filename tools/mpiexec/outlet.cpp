@@ -1,0 +1,101 @@
+#include "tools/mpiexec/outlet.hpp"
+
+#include <asio/post.hpp>
+
+namespace weft::launch {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t max_ready_bytes = std::size_t{1} << 20;
+constexpr std::size_t max_waiting_bytes = std::size_t{16} << 20;
+constexpr std::chrono::seconds open_line_patience{2};
+
+}  // namespace
+
+Outlet::Outlet(asio::io_context& io, Stream stream, OnProgress on_progress)
+    : io_(io),
+      stream_(stream),
+      is_terminal_(is_terminal(stream)),
+      on_progress_(std::move(on_progress)),
+      patience_(io) {}
+
+void Outlet::add_source(Pipe pipe, std::string label) {
+  const int source = merger_.add_source(std::move(label));
+  const auto on_end = [this, source] {
+    merger_.close(source);
+    --open_sources_;
+    advance();
+    on_progress_({});
+  };
+  ++open_sources_;
+  readers_.emplace_back(
+              std::move(pipe), [this, source](std::string_view bytes) { on_data(source, bytes); }, on_end)
+      .read();
+}
+
+void Outlet::finish_sources() {
+  for (PipeReader& reader : readers_) reader.finish();
+}
+
+void Outlet::report(std::string_view message) {
+  merger_.feed(own_source_, report_line(message));
+  advance();
+}
+
+void Outlet::on_data(int source, std::string_view bytes) {
+  merger_.feed(source, bytes);
+  if (merger_.has_open_line(source)) line_last_grew_ = Clock::now();
+  paused_.push_back(source);
+  advance();
+}
+
+bool Outlet::is_backed_up() const { return merger_.ready_bytes() > max_ready_bytes; }
+
+bool Outlet::holds_too_much() const { return merger_.waiting_bytes() > max_waiting_bytes; }
+
+void Outlet::advance() {
+  if (is_backed_up()) line_last_grew_ = Clock::now();  // its writer is silent because we are not reading
+  write();
+  if (is_backed_up()) return;
+  std::erase_if(paused_, [this](int source) {
+    if (holds_too_much() && merger_.is_waiting(source)) return false;
+    readers_[source - own_source_ - 1].read();
+    return true;
+  });
+  watch_open_line();
+}
+
+void Outlet::write() {
+  if (writing_) return;
+  std::string bytes = merger_.take();
+  if (bytes.empty() || error_) return;
+  writing_ = true;
+  if (!writer_) writer_.emplace(1);
+  asio::post(*writer_, [this, bytes = std::move(bytes)] {
+    asio::post(io_, [this, error = write_all(stream_, bytes)] {
+      writing_ = false;
+      error_ = error;
+      advance();
+      on_progress_(error);
+    });
+  });
+}
+
+// The rank with the open line may be waiting for one that we hold up, and a person wants to see the others.
+// A file or a pipe is better served by late lines than by broken ones.
+void Outlet::watch_open_line() {
+  const auto is_pressing = [this] { return is_terminal_ ? merger_.waiting_bytes() != 0 : holds_too_much(); };
+  if (!is_pressing()) return;
+  patience_.expires_at(line_last_grew_ + open_line_patience);
+  patience_.async_wait([this, is_pressing](std::error_code cancelled) {
+    if (cancelled) return;
+    if (is_pressing() && !is_backed_up() && Clock::now() >= line_last_grew_ + open_line_patience) {
+      merger_.break_line();
+      line_last_grew_ = Clock::now();
+    }
+    advance();
+  });
+}
+
+}  // namespace weft::launch

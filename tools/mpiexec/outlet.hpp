@@ -1,0 +1,64 @@
+// Carries the ranks' output to one of mpiexec's own streams. A thread does the writing, so a slow reader holds up
+// the ranks but never the event loop.
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include <asio/steady_timer.hpp>
+#include <asio/thread_pool.hpp>
+
+#include "platform/console.hpp"
+#include "tools/mpiexec/line_merger.hpp"
+#include "tools/mpiexec/pipe_reader.hpp"
+
+namespace weft::launch {
+
+class Outlet {
+ public:
+  // Called when a source has ended or a write is done. After an error, output is dropped.
+  using OnProgress = std::function<void(std::error_code error)>;
+
+  Outlet(asio::io_context& io, Stream stream, OnProgress on_progress);
+
+  void add_source(Pipe pipe, std::string label);
+  // Takes what the sources hold now, and no more.
+  void finish_sources();
+  // Shows "weft: MESSAGE".
+  void report(std::string_view message);
+
+  bool has_sources() const { return open_sources_ != 0; }
+  bool is_writing() const { return writing_; }
+
+ private:
+  void on_data(int source, std::string_view bytes);
+  void advance();
+  void write();
+  void watch_open_line();
+  bool is_backed_up() const;
+  bool holds_too_much() const;
+
+  asio::io_context& io_;
+  Stream stream_;
+  bool is_terminal_;
+  OnProgress on_progress_;
+  LineMerger merger_;
+  int own_source_ = merger_.add_source("");
+  std::deque<PipeReader> readers_;
+  std::vector<int> paused_;
+  int open_sources_ = 0;
+  std::chrono::steady_clock::time_point line_last_grew_;
+  asio::steady_timer patience_;
+  bool writing_ = false;
+  std::error_code error_;
+  std::optional<asio::thread_pool> writer_;  // made on first use: a silent job starts no thread
+};
+
+}  // namespace weft::launch
