@@ -4,3 +4,6 @@ target_link_libraries(weft_adi INTERFACE weft_bootstrap)
 add_subdirectory(shm)
 add_subdirectory(sim)
 add_subdirectory(tcp)
+
+add_library(weft_devices STATIC open.cpp)
+target_link_libraries(weft_devices PUBLIC weft_shm PRIVATE weft_sim_device weft_tcp)

@@ -30,12 +30,15 @@
 #endif
 
 // WEFT_EXPORT marks a function of the shared library. WEFT_OVERRIDABLE gives it a second name, which a profiling
-// library may define for itself. On Windows the export list does both.
+// library may define for itself. On Windows the export list does both. WEFT_HIDDEN spares a variable the
+// indirection that exported ones need.
 #if defined(_WIN32)
 #define WEFT_EXPORT
+#define WEFT_HIDDEN
 #define WEFT_OVERRIDABLE(name, target)
 #else
 #define WEFT_EXPORT __attribute__((visibility("default")))
+#define WEFT_HIDDEN __attribute__((visibility("hidden")))
 #define WEFT_OVERRIDABLE(name, target) \
   extern "C" WEFT_EXPORT __attribute__((weak, alias(#target))) decltype(target) name;
 #endif

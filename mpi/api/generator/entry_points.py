@@ -1,0 +1,84 @@
+"""Writes the C entry points: check and convert each argument, call the operation, catch what it throws."""
+
+from forms import INFO, Function, expand
+from table import Argument, Chapter
+
+# The handles that can carry an error handler.
+ERROR_OWNERS = ("MPI_Comm",)
+DRIVERS = {"blocking": "run_collective", "nonblocking": "start_collective", "persistent": "prepare_collective"}
+
+
+def value_of(argument: Argument) -> str:
+    return f"{argument.name}_" if argument.kind.check else ", ".join(argument.parameters) or "process"
+
+
+def conversions(function: Function) -> list[str]:
+    """In the order of the parameters, except that a check comes after those whose results it needs."""
+    by_name = {argument.name: argument for argument in function.arguments}
+    lines: dict[str, str] = {}
+
+    def convert(argument: Argument) -> None:
+        if argument.name in lines or not argument.kind.check:
+            return
+        for needed in argument.context:
+            convert(by_name[needed])
+        given = [f'arg::Named{{{name}, "{name}"}}' for name in argument.parameters]
+        given += [value_of(by_name[needed]) for needed in argument.context]
+        call = f"arg::{argument.kind.check}({', '.join(['process', *given])})"
+        lines[argument.name] = f"{call};" if argument is INFO else f"auto&& {argument.name}_ = {call};"
+
+    for argument in function.arguments:
+        convert(argument)
+    return list(lines.values())
+
+
+def operation_call(function: Function) -> str:
+    operation = "weft::" + function.row.options.get("calls", function.row.name.lower())
+    passed = [value_of(argument) for argument in function.row.arguments if not argument.is_result]
+    if function.mode == "plain":
+        return f"{operation}({', '.join(passed)})"
+    passed.remove("comm_")
+    return f"{DRIVERS[function.mode]}({', '.join(['comm_', operation, *passed])})"
+
+
+def error_owner(function: Function) -> str:
+    for c_type, name, argument in function.parameters():
+        if c_type.rstrip("*") in ERROR_OWNERS and not argument.is_result:
+            return f", {name}"
+    return ""
+
+
+def entry_point(function: Function) -> str:
+    options = function.row.options
+    call = operation_call(function)
+    result = next((argument for argument in function.arguments if argument.is_result), None)
+    on_error = f'{options.get("errors", "handle_error")}("{function.name}"{error_owner(function)})'
+    if "returns" in options:
+        finish, caught = [f"return {call};"], [f"{on_error};", "return {};"]
+    else:
+        stored = f"arg::store(process, {value_of(result)}, {call})" if result else call
+        finish, caught = [f"{stored};", "return MPI_SUCCESS;"], [f"return {on_error};"]
+    body = [
+        f"const {'AnyTimeEntry' if 'anytime' in options else 'Entry'} entry;",
+        "[[maybe_unused]] Process& process = entry.process;",
+        *conversions(function),
+        *finish,
+    ]
+    return "\n".join(
+        [
+            f'extern "C" WEFT_EXPORT {function.prototype("P")} {{',
+            "  try {",
+            *(f"    {line}" for line in body),
+            "  } catch (...) {",
+            *(f"    {line}" for line in caught),
+            "  }",
+            "}",
+            f"WEFT_OVERRIDABLE({function.name}, P{function.name})",
+        ]
+    )
+
+
+def entry_points(chapter: Chapter) -> str:
+    includes = "".join(f'#include "{header}"\n' for header in ["mpi/api/entry.hpp", *chapter.includes])
+    functions = "\n\n".join(entry_point(function) for row in chapter.rows for function in expand(row))
+    return f"// Generated from mpi/api/table/{chapter.name}.txt.\n{includes}\nusing namespace weft;\n\n{functions}\n"

@@ -1,0 +1,27 @@
+#include "mpi/api/p2p_arguments.hpp"
+
+namespace weft::arg {
+
+void fail_rank(int error_class, Named<int> rank, const Comm& comm, const char* also_valid) {
+  const int size = comm.peers->size();
+  const char* alias = rank.value == MPI_ANY_SOURCE ? " (MPI_ANY_SOURCE, which only receives)" : "";
+  fail(error_class, rank.name, " is ", rank.value, alias, ", but ", comm.label(), " has ",
+       size == 1 ? "only rank 0" : text("ranks 0 to ", size - 1), also_valid);
+}
+
+void fail_address(const char* name, const void* address) {
+  fail(MPI_ERR_BUFFER, name,
+       address == MPI_IN_PLACE ? " is MPI_IN_PLACE, which is not allowed here" : " is a null pointer");
+}
+
+void check_huge_count(const char* name, std::size_t count, const Datatype& type) {
+  if (type.size == 0) return;
+  const std::size_t most = std::numeric_limits<std::ptrdiff_t>::max() / type.size;
+  if (count > most) fail(MPI_ERR_COUNT, name, " is ", count, ", but for ", type.label(), " it must be 0 to ", most);
+}
+
+void fail_request_at(Process& process, const char* array, std::size_t index, MPI_Request handle) {
+  fail_handle(kind_of(handle), text(array, '[', index, ']').c_str(), handle, process.requests.was_freed(handle));
+}
+
+}  // namespace weft::arg

@@ -1,0 +1,103 @@
+// The checks for buffers, ranks, tags and requests.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+
+#include "mpi/api/arguments.hpp"
+
+namespace weft::arg {
+
+[[noreturn]] void fail_rank(int error_class, Named<int> rank, const Comm& comm, const char* also_valid);
+[[noreturn]] void fail_address(const char* name, const void* address);
+void check_huge_count(const char* name, std::size_t count, const Datatype& type);
+
+// `address` is about to be used for some data. With absolute displacements, null is MPI_BOTTOM and is fine.
+WEFT_INLINE void check_address(const char* name, const void* address, const Datatype& type) {
+  if (address == MPI_IN_PLACE || (address == nullptr && type.true_lb == 0 && type.size != 0))
+    fail_address(name, address);
+}
+
+WEFT_INLINE Datatype& committed(Process& process, Named<MPI_Datatype> datatype) { return object(process, datatype); }
+
+template <class Count>
+WEFT_INLINE std::size_t count_of(Named<Count> count, const Datatype& type) {
+  const std::size_t items = not_negative(count, MPI_ERR_COUNT);
+  if ((items | type.size) > std::numeric_limits<int>::max()) check_huge_count(count.name, items, type);
+  return items;
+}
+
+template <class Address, class Count>
+WEFT_INLINE Buffer buffer(Process& process, Named<Address> address, Named<Count> count, Named<MPI_Datatype> datatype) {
+  Datatype& type = committed(process, datatype);
+  const std::size_t items = count_of(count, type);
+  if (reinterpret_cast<std::uintptr_t>(address.value) <= 1 && items > 0) [[unlikely]] {
+    check_address(address.name, address.value, type);
+  }
+  return {address.value, items, type};
+}
+
+WEFT_INLINE bool is_rank(int rank, const Comm& comm) {
+  return static_cast<unsigned>(rank) < static_cast<unsigned>(comm.peers->size());
+}
+
+WEFT_INLINE int destination(Process& /*process*/, Named<int> rank, const Comm& comm) {
+  if (!is_rank(rank.value, comm) && rank.value != MPI_PROC_NULL) fail_rank(MPI_ERR_RANK, rank, comm, "");
+  return rank.value;
+}
+
+WEFT_INLINE int source(Process& process, Named<int> rank, const Comm& comm) {
+  return rank.value == MPI_ANY_SOURCE ? rank.value : destination(process, rank, comm);
+}
+
+WEFT_INLINE int send_tag(Process& /*process*/, Named<int> tag) {
+  if (tag.value < 0) {
+    fail(MPI_ERR_TAG, tag.name, " is ", tag.value,
+         tag.value == MPI_ANY_TAG ? " (MPI_ANY_TAG, which only receives)" : "", ", but tags are 0 to ",
+         std::numeric_limits<int>::max());
+  }
+  return tag.value;
+}
+
+WEFT_INLINE int receive_tag(Process& process, Named<int> tag) {
+  return tag.value == MPI_ANY_TAG ? tag.value : send_tag(process, tag);
+}
+
+template <class Count>
+SendBuffer::Space attached(Process& /*process*/, Named<void*> address, Named<Count> size) {
+  if (address.value == MPI_BUFFER_AUTOMATIC) return {address.value, 0};
+  const std::size_t bytes = not_negative(size, MPI_ERR_ARG);
+  if (address.value == nullptr && bytes > 0) fail_address(address.name, address.value);
+  return {address.value, bytes};
+}
+
+WEFT_INLINE MPI_Request request(Process& process, Named<MPI_Request> handle) {
+  if (handle.value != MPI_REQUEST_NULL) object(process, handle);
+  return handle.value;
+}
+
+WEFT_INLINE MPI_Request& inout_request(Process& process, Named<MPI_Request*> place) {
+  request(process, {output(process, place), place.name});
+  return *place.value;
+}
+
+[[noreturn]] void fail_request_at(Process& process, const char* array, std::size_t index, MPI_Request handle);
+
+template <class Handle>
+WEFT_INLINE std::span<Handle> requests(Process& process, Named<int> count, Named<Handle*> array) {
+  const std::size_t length = not_negative(count, MPI_ERR_COUNT);
+  const std::span<Handle> handles(length > 0 ? pointer(process, array) : nullptr, length);
+  for (std::size_t index = 0; index < length; ++index) {
+    if (process.requests.find(handles[index]) == nullptr && handles[index] != MPI_REQUEST_NULL) {
+      fail_request_at(process, array.name, index, handles[index]);
+    }
+  }
+  return handles;
+}
+
+inline int* indices(Process& process, Named<int*> array, std::span<const MPI_Request> handles) {
+  return handles.empty() ? array.value : pointer(process, array);
+}
+
+}  // namespace weft::arg

@@ -1,0 +1,71 @@
+// The shapes in which collectives take their data. Like Buffer, they are views.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "mpi/datatype/buffer.hpp"
+#include "mpi/datatype/op.hpp"
+
+namespace weft {
+
+// An array of the program's, of `int` or of the 64-bit integers of the large-count forms.
+class Integers {
+ public:
+  Integers() = default;
+  template <class T>
+  Integers(const T* values) : values_(values), is_wide_(sizeof(T) == sizeof(std::int64_t)) {}
+
+  explicit operator bool() const { return values_ != nullptr; }
+  std::int64_t operator[](std::size_t index) const {
+    return is_wide_ ? static_cast<const std::int64_t*>(values_)[index] : static_cast<const int*>(values_)[index];
+  }
+
+ private:
+  const void* values_ = nullptr;
+  bool is_wide_ = false;
+};
+
+// One block for each rank.
+class Blocks {
+ public:
+  Blocks() = default;
+  // Blocks like `first`, one after the other.
+  explicit Blocks(const Buffer& first) : first_(first) {}
+  Blocks(const Buffer& origin, Integers counts, Integers displacements)
+      : first_(origin), counts_(counts), displacements_(displacements) {}
+
+  bool is_in_place() const { return first_.is_in_place(); }
+  bool is_regular() const { return !counts_; }
+  Datatype* type() const { return first_.type(); }
+
+  Buffer operator[](int rank) const {
+    return is_regular() ? range(rank, 1) : first_.items(displacements_[rank], counts_[rank]);
+  }
+  // Several neighbouring blocks as one buffer. For regular blocks only.
+  Buffer range(int rank, int ranks) const {
+    return first_.items(rank * static_cast<std::ptrdiff_t>(first_.count()), ranks * first_.count());
+  }
+
+ private:
+  Buffer first_;
+  Integers counts_;
+  Integers displacements_;
+};
+
+struct Reduction {
+  Buffer input;  // the same as `output` when in place
+  Buffer output;
+  Reducer reducer;
+};
+
+// What must outlive an argument's handles while an operation is under way.
+inline bool keep(int /*rank*/) { return false; }
+inline Ref<Datatype> keep(const Buffer& buffer) { return buffer.type(); }
+inline Ref<Datatype> keep(const Blocks& blocks) { return blocks.type(); }
+inline std::pair<Ref<Datatype>, Ref<Op>> keep(const Reduction& reduction) {
+  return {reduction.input.type(), reduction.reducer.op()};
+}
+
+}  // namespace weft

@@ -1,0 +1,58 @@
+// A communicator: a group, this process's place in it, and a context of its own.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "mpi/comm/context.hpp"
+#include "mpi/comm/group.hpp"
+#include "mpi/core/errhandler.hpp"
+#include "mpi/core/object.hpp"
+
+namespace weft {
+
+struct Process;
+
+class Comm : public Object {
+ public:
+  Comm(Process& its_process, const Ref<Group>& its_group, int own_rank, Context its_context, Ref<Errhandler> handler)
+      : process(its_process),
+        group(its_group),
+        peers(its_group),
+        rank(own_rank),
+        context(its_context),
+        errhandler(std::move(handler)) {}
+
+  int size() const { return group->size(); }
+  // For error messages.
+  const char* label() const { return name.empty() ? "the communicator" : name.c_str(); }
+
+  // The context of the next communicator that all members make from this one.
+  Context next_child_context() { return context.derive(++children_); }
+
+  // All members start their collectives in one order, so the count so far tells each one's messages from the others'.
+  // Persistent collectives keep their tag for good, and so have a range of their own.
+  int next_collective_tag() { return static_cast<int>(collectives_++ % tag_range); }
+  int next_persistent_tag() { return static_cast<int>(tag_range + persistent_collectives_++ % tag_range); }
+
+  Process& process;
+  const Ref<Group> group;
+  const Ref<Group> peers;  // whom destination and source ranks name
+  const int rank;
+  const Context context;
+  Ref<Errhandler> errhandler;
+  std::string name;
+
+ private:
+  static constexpr std::uint32_t tag_range = 1U << 30;
+
+  std::uint64_t children_ = 0;
+  std::uint32_t collectives_ = 0;
+  std::uint32_t persistent_collectives_ = 0;
+};
+
+inline int comm_rank(const Comm& comm) { return comm.rank; }
+inline int comm_size(const Comm& comm) { return comm.size(); }
+
+}  // namespace weft

@@ -1,0 +1,44 @@
+// Error handlers, and the calls that explain an error code.
+#pragma once
+
+#include <mpi.h>
+
+#include <string_view>
+
+#include "mpi/core/error.hpp"
+#include "mpi/core/handles.hpp"
+
+namespace weft {
+
+struct Process;
+
+class Errhandler : public Object {
+ public:
+  enum class Action { end_job, return_code, call_function };
+
+  explicit Errhandler(Action its_action) : action(its_action) {}
+  explicit Errhandler(MPI_Comm_errhandler_function* function) : action(Action::call_function), on_comm(function) {}
+
+  const Action action;
+  MPI_Comm_errhandler_function* const on_comm = nullptr;
+};
+
+void define_errhandlers(Process& process);
+
+// Gives `error`, met in `call`, to the handler of `comm`; with no `comm`, to that of MPI_COMM_SELF.
+// Returns the code for the program, if the handler returns.
+int raise(Process& process, std::string_view call, const Error& error, Comm* comm);
+
+// Shows which rank ends the job, and why.
+[[noreturn]] void end_job(Process& process, int status, std::string_view reason);
+
+int error_class(Process& process, int code);
+int error_string(Process& process, int code, char* string);
+
+void errhandler_free(Process& process, Owned<Errhandler, MPI_Errhandler> errhandler);
+Ref<Errhandler> comm_create_errhandler(MPI_Comm_errhandler_function* function);
+Ref<Errhandler> comm_get_errhandler(Comm& comm);
+void comm_set_errhandler(Comm& comm, Errhandler& errhandler);
+void comm_call_errhandler(Comm& comm, int code);
+
+}  // namespace weft

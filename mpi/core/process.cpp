@@ -1,0 +1,12 @@
+#include "mpi/core/process.hpp"
+
+namespace weft {
+
+Process::Process() { define_errhandlers(*this); }
+
+Bootstrap& Process::join() {
+  if (!bootstrap) bootstrap = join_job();
+  return *bootstrap;
+}
+
+}  // namespace weft

@@ -1,0 +1,68 @@
+// All the mutable state of one rank. It is passed by reference; only the entry points know where it is.
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <optional>
+#include <thread>
+
+#include "bootstrap/bootstrap.hpp"
+#include "devices/adi.hpp"
+#include "mpi/comm/comm.hpp"
+#include "mpi/core/errhandler.hpp"
+#include "mpi/core/error_codes.hpp"
+#include "mpi/core/handles.hpp"
+#include "mpi/core/pool.hpp"
+#include "mpi/datatype/datatype.hpp"
+#include "mpi/datatype/op.hpp"
+#include "mpi/p2p/messenger.hpp"
+#include "mpi/p2p/progress.hpp"
+#include "mpi/p2p/request.hpp"
+#include "mpi/p2p/send_buffer.hpp"
+
+namespace weft {
+
+struct Process {
+  Process();
+
+  // Makes contact with the launcher on first use.
+  Bootstrap& join();
+
+  // The table for a kind of handle.
+  auto& table(MPI_Comm /*kind*/) { return comms; }
+  auto& table(MPI_Datatype /*kind*/) { return datatypes; }
+  auto& table(MPI_Errhandler /*kind*/) { return errhandlers; }
+  auto& table(MPI_Op /*kind*/) { return ops; }
+  auto& table(MPI_Request /*kind*/) { return requests; }
+
+  bool is_running = false;  // whether messages can be sent
+  bool was_initialized = false;
+  bool was_finalized = false;
+  int thread_level = MPI_THREAD_SINGLE;
+  std::thread::id main_thread;
+
+  Pool pool;
+  Registry<Comm, MPI_Comm> comms{MPI_COMM_NULL, 3};
+  Registry<Datatype, MPI_Datatype> datatypes{MPI_DATATYPE_NULL, 0xf0};
+  Registry<Errhandler, MPI_Errhandler> errhandlers{MPI_ERRHANDLER_NULL, 4};
+  Registry<Op, MPI_Op> ops{MPI_OP_NULL, 0x20};
+  HandleTable<Request, MPI_Request> requests{MPI_REQUEST_NULL, 1};
+  ErrorCodes error_codes;
+
+  // Stands for every send that was over by the time its call returned.
+  FinishedRequest finished_send;
+  MPI_Request finished_send_handle = requests.add(&finished_send);
+  Orphans orphans;
+  SendBuffer send_buffer;
+
+  std::unique_ptr<Bootstrap> bootstrap;
+  std::unique_ptr<Device> device;
+  std::optional<Messenger> messenger_when_running;
+  std::optional<Progress> progress_when_running;
+
+  Messenger& messenger() { return *messenger_when_running; }  // NOLINT(bugprone-unchecked-optional-access)
+  Progress& progress() { return *progress_when_running; }     // NOLINT(bugprone-unchecked-optional-access)
+};
+
+}  // namespace weft

@@ -1,0 +1,98 @@
+// Some items of a datatype in memory, and the copies between them and the packed bytes that a message carries.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "devices/adi.hpp"
+#include "mpi/datatype/datatype.hpp"
+#include "platform/compiler.hpp"
+#include "platform/copy.hpp"
+
+namespace weft {
+
+// A base may be MPI_BOTTOM, which is null, and so is no subject for pointer arithmetic.
+WEFT_INLINE std::byte* displaced(const void* base, std::ptrdiff_t bytes) {
+  return reinterpret_cast<std::byte*>(reinterpret_cast<std::uintptr_t>(base) + bytes);
+}
+
+// A view: it owns neither the memory nor the datatype.
+class Buffer {
+ public:
+  Buffer() = default;
+  WEFT_INLINE Buffer(const void* base, std::size_t count, Datatype& type)
+      : base_(displaced(base, 0)),
+        start_(displaced(base, type.true_lb)),
+        count_(count),
+        bytes_(count * type.size),
+        type_(&type),
+        is_contiguous_(count <= type.contiguous_items) {}
+
+  // Plain bytes, which need no datatype.
+  Buffer(const void* data, std::size_t bytes)
+      : base_(displaced(data, 0)), start_(base_), count_(bytes), bytes_(bytes) {}
+  template <class T>
+  static Buffer of(T& object) {
+    return {&object, sizeof object};
+  }
+
+  // Stands for MPI_IN_PLACE.
+  static Buffer in_place() {
+    Buffer buffer;
+    buffer.is_in_place_ = true;
+    return buffer;
+  }
+  bool is_in_place() const { return is_in_place_; }
+
+  std::byte* base() const { return base_; }
+  std::size_t count() const { return count_; }
+  std::size_t bytes() const { return bytes_; }  // when packed
+  Datatype* type() const { return type_; }      // null for plain bytes
+
+  // `count` items from item `first` on, which may lie outside this view.
+  Buffer items(std::ptrdiff_t first, std::size_t count) const {
+    if (type_ == nullptr) return {displaced(base_, first), count};
+    return {displaced(base_, first * type_->extent), count, *type_};
+  }
+
+  bool is_contiguous() const { return is_contiguous_; }
+  // Both are for a contiguous buffer only.
+  std::byte* start() const { return start_; }
+  Region region(std::size_t offset, std::size_t bytes) const { return {start_ + offset, bytes, memory_}; }
+
+  // Copy `bytes` of the packed form, from its byte `offset` on, out of and into this buffer.
+  WEFT_INLINE void pack(std::size_t offset, std::byte* to, std::size_t bytes) const {
+    if (is_contiguous_) [[likely]] {
+      copy_bytes(to, start_ + offset, bytes);
+    } else {
+      pack_scattered(*type_, base_, offset, to, bytes);
+    }
+  }
+  WEFT_INLINE void unpack(std::size_t offset, const std::byte* from, std::size_t bytes) const {
+    if (is_contiguous_) [[likely]] {
+      copy_bytes(start_ + offset, from, bytes);
+    } else {
+      unpack_scattered(*type_, base_, offset, from, bytes);
+    }
+  }
+
+ private:
+  static void pack_scattered(const Datatype& type, std::byte* base, std::size_t offset, std::byte* to,
+                             std::size_t bytes);
+  static void unpack_scattered(const Datatype& type, std::byte* base, std::size_t offset, const std::byte* from,
+                               std::size_t bytes);
+
+  std::byte* base_ = nullptr;
+  std::byte* start_ = nullptr;
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+  Datatype* type_ = nullptr;
+  bool is_contiguous_ = true;
+  bool is_in_place_ = false;
+  MemoryKind memory_ = MemoryKind::host;
+};
+
+// Copies as a message would, but no more than both buffers hold.
+void copy(const Buffer& from, const Buffer& to);
+
+}  // namespace weft

@@ -1,0 +1,32 @@
+#include "mpi/datatype/op.hpp"
+
+#include <utility>
+
+#include "mpi/core/error.hpp"
+#include "mpi/core/names.hpp"
+
+namespace weft {
+
+Ref<Op> make_predefined(MPI_Op handle) {
+  using enum Operator;
+  const std::pair<MPI_Op, Operator> operators[] = {
+      {MPI_SUM, sum},       {MPI_PROD, prod},     {MPI_MIN, min},         {MPI_MAX, max},    {MPI_BAND, band},
+      {MPI_BOR, bor},       {MPI_BXOR, bxor},     {MPI_LAND, land},       {MPI_LOR, lor},    {MPI_LXOR, lxor},
+      {MPI_MINLOC, minloc}, {MPI_MAXLOC, maxloc}, {MPI_REPLACE, replace}, {MPI_NO_OP, no_op}};
+  for (const auto& [its_handle, what] : operators) {
+    if (its_handle == handle) return make_ref<Op>(what, find_predefined_handle(handle)->name);
+  }
+  return {};
+}
+
+Reducer::Reducer(Op& op, const Datatype& type) : op_(&op), kernel_(find_kernel(op.what, type.element)) {
+  if (kernel_ != nullptr) return;
+  if (op.what == Operator::replace || op.what == Operator::no_op) {
+    fail(MPI_ERR_OP, op.name, " is only for one-sided accumulates");
+  }
+  const bool needs_pair = op.what == Operator::minloc || op.what == Operator::maxloc;
+  fail(MPI_ERR_OP, op.name, " is not defined on ", type.label(),
+       needs_pair ? "; it needs pairs of a value and an index, such as MPI_DOUBLE_INT" : "");
+}
+
+}  // namespace weft

@@ -1,0 +1,51 @@
+// Reduction operations.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+
+#include "mpi/core/object.hpp"
+#include "mpi/datatype/buffer.hpp"
+
+namespace weft {
+
+enum class Operator { sum, prod, min, max, band, bor, bxor, land, lor, lxor, minloc, maxloc, replace, no_op };
+
+// Sets out[i] = left[i] op right[i]. `out` is one of the two or overlaps neither.
+using Kernel = void (*)(const void* left, const void* right, void* out, std::size_t count);
+
+// The loop for this processor, or null if the standard does not define the operator on the element.
+Kernel find_kernel(Operator what, Element element);
+
+class Op : public Object {
+ public:
+  Op(Operator its_operator, const char* its_name) : what(its_operator), name(its_name) {}
+
+  const Operator what;
+  const char* const name;
+};
+
+// A new object for a predefined handle, or nothing if `handle` is not one.
+Ref<Op> make_predefined(MPI_Op handle);
+
+// An operation bound to a datatype.
+class Reducer {
+ public:
+  Reducer() = default;
+  // Throws if the two do not go together.
+  Reducer(Op& op, const Datatype& type);
+
+  Op* op() const { return op_; }
+
+  // Sets out = left op right, where `left` stands for the lower ranks. `out` is one of the two or overlaps neither.
+  void combine(const Buffer& left, const Buffer& right, const Buffer& out) const {
+    kernel_(left.base(), right.base(), out.base(), out.count());
+  }
+
+ private:
+  Op* op_ = nullptr;
+  Kernel kernel_ = nullptr;
+};
+
+}  // namespace weft

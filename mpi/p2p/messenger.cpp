@@ -1,0 +1,96 @@
+#include "mpi/p2p/messenger.hpp"
+
+#include <utility>
+
+namespace weft {
+namespace {
+
+// All peers together may leave this much unreceived at a rank, as long as each can still send one long eager message.
+constexpr std::size_t unexpected_budget = std::size_t{64} << 20;
+constexpr std::size_t least_window = std::size_t{96} << 10;
+
+// Beyond this, a device that can send from the caller's memory should be given the chance.
+constexpr std::size_t worth_copying = 4096;
+
+}  // namespace
+
+Messenger::Messenger(Device& device, Pool& pool, const Job& job)
+    : device_(device),
+      pool_(pool),
+      traits_(device.traits()),
+      is_shared_memory_(job.device == DeviceKind::shm),
+      is_crowded_(job.size > job.cores),
+      window_(std::max(unexpected_budget / job.size, least_window)),
+      immediate_limit_(std::min(traits_.eager_limit, is_shared_memory_ ? traits_.max_packet : worth_copying)),
+      direct_looks_(is_crowded_ ? 0 : 256),
+      loopback_({job.id, job.rank}, pool) {}
+
+Messenger::~Messenger() {
+  while (Arrival* arrival = unexpected_.first_that([](const Arrival&) { return true; })) {
+    unexpected_.remove(*arrival);
+    Pool::free(arrival);
+  }
+}
+
+Peer& Messenger::find_peer(PeerId id) {
+  std::unique_ptr<Peer>& peer = peers_[std::uint64_t{id.job} << 32 | static_cast<std::uint32_t>(id.rank)];
+  if (!peer) {
+    const bool is_self = id == loopback_.peer();
+    Link& link = is_self ? loopback_ : device_.connect(id);
+    auto* near = is_shared_memory_ && !is_self ? static_cast<shm::PairLink*>(&link) : nullptr;
+    peer = std::make_unique<Peer>(link, near, window_);
+    link.owner = peer.get();
+  }
+  cache_[static_cast<std::uint32_t>(id.rank) % cache_.size()] = {id, peer.get()};
+  return *peer;
+}
+
+bool Messenger::poll() {
+  bool happened = device_.poll(*this);
+  if (loopback_.has_packets()) {
+    loopback_.deliver_all(*this);
+    happened = true;
+  }
+  for (std::size_t index = 0; index < backlogged_.size();) {
+    Peer& peer = *backlogged_[index];
+    happened = flush(peer) || happened;
+    peer.is_backlogged = peer.has_backlog();
+    if (peer.is_backlogged) {
+      ++index;
+    } else {
+      backlogged_[index] = backlogged_.back();
+      backlogged_.pop_back();
+    }
+  }
+  return happened;
+}
+
+void Messenger::note_backlog(Peer& peer) {
+  if (!std::exchange(peer.is_backlogged, true)) backlogged_.push_back(&peer);
+}
+
+bool Messenger::flush(Peer& peer) {
+  std::size_t sent = 0;
+  for (; sent < peer.notices.size(); ++sent) {
+    const Peer::Notice& notice = peer.notices[sent];
+    if (!try_send_packet(peer.link, notice.header, &notice.accept)) break;
+    if (notice.finishes != nullptr) notice.finishes->finish();
+  }
+  peer.notices.erase(peer.notices.begin(), peer.notices.begin() + static_cast<std::ptrdiff_t>(sent));
+  return flush_sends(peer) || sent > 0;
+}
+
+void Messenger::notify(Peer& peer, const Peer::Notice& notice) {
+  if (peer.notices.empty() && try_send_packet(peer.link, notice.header, &notice.accept)) {
+    if (notice.finishes != nullptr) notice.finishes->finish();
+    return;
+  }
+  peer.notices.push_back(notice);
+  note_backlog(peer);
+}
+
+void Messenger::return_credit(Peer& peer) {
+  notify(peer, {.header = control_header(PacketKind::credit, 0, std::exchange(peer.owed, 0)), .accept = {}});
+}
+
+}  // namespace weft

@@ -1,0 +1,155 @@
+// Matching, the eager and rendezvous protocols, flow control and cancellation, once for every device.
+// packet.hpp describes the protocol. The two ends are in messenger_send.cpp and messenger_receive.cpp.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "bootstrap/bootstrap.hpp"
+#include "devices/adi.hpp"
+#include "devices/shm/link.hpp"
+#include "mpi/core/handles.hpp"
+#include "mpi/p2p/loopback.hpp"
+#include "mpi/p2p/transfer.hpp"
+
+namespace weft {
+
+class Messenger final : private Sink {
+ public:
+  Messenger(Device& device, Pool& pool, const Job& job);
+  ~Messenger();
+
+  WEFT_INLINE Peer& peer(PeerId id) {
+    const CachedPeer& cached = cache_[static_cast<std::uint32_t>(id.rank) % cache_.size()];
+    return cached.id == id ? *cached.peer : find_peer(id);
+  }
+
+  // Sends a short message with no request, if nothing is in its way.
+  WEFT_INLINE bool try_send_now(Peer& to, const Envelope& envelope, const Buffer& buffer) {
+    const std::size_t bytes = buffer.bytes();
+    if (bytes > immediate_limit_ || to.credit < credit_for(bytes) || !to.announcing.empty()) return false;
+    const Header header = envelope_header(PacketKind::whole, envelope, bytes);
+    const bool is_direct = to.near != nullptr && buffer.is_contiguous();
+    if (!(is_direct ? to.near->try_send(header, buffer.start()) : try_send_packed(to, header, buffer, 0))) return false;
+    to.credit -= credit_for(bytes);
+    return true;
+  }
+
+  // Waits a moment for the next packet from a near peer and, if that is the message, takes it with no request.
+  WEFT_INLINE bool try_receive_now(Peer& from, const Envelope& pattern, const Buffer& buffer, Outcome& outcome) {
+    if (from.near == nullptr || !posted_.empty() || !unexpected_.empty() || !backlogged_.empty()) return false;
+    const shm::Slot* slot = from.near->peek();
+    for (int looks = direct_looks_; slot == nullptr; slot = from.near->peek()) {
+      if (--looks < 0) return false;
+      relax();
+    }
+    const Header header = slot->header;
+    const std::size_t bytes = header.length;
+    if (kind_of(header) != PacketKind::whole || !pattern.accepts(envelope_of(header)) || bytes > buffer.bytes()) {
+      return false;
+    }
+    buffer.unpack(0, from.near->body(*slot), bytes);
+    from.near->consume(*slot);
+    outcome = {header.source, header.tag, bytes};
+    repay(from, bytes);
+    return true;
+  }
+
+  // Each of these may finish its request before it returns.
+  void start(Send& send);
+  WEFT_INLINE void start(Receive& receive) {
+    if (Arrival* arrival = unexpected_.first_accepted_by(receive.envelope)) {
+      unexpected_.remove(*arrival);
+      start(receive, *arrival);
+    } else {
+      posted_.push(receive);
+    }
+  }
+  // For an arrival that is out of matching. Ends the arrival.
+  void start(Receive& receive, Arrival& arrival);
+  void cancel(Send& send);
+  void cancel(Receive& receive);
+  void finish_if_done(Send& send);
+
+  Arrival* probe(const Envelope& pattern) { return unexpected_.first_accepted_by(pattern); }
+
+  // Takes arrived packets and sends waiting ones. Returns whether anything happened.
+  bool poll();
+
+ private:
+  struct CachedPeer {
+    PeerId id{0, -1};
+    Peer* peer = nullptr;
+  };
+  using Id = struct TransferId*;
+
+  // An unexpected message costs its receiver its bytes and some bookkeeping.
+  static constexpr std::size_t credit_for(std::size_t bytes) { return bytes + 256; }
+
+  Peer& find_peer(PeerId id);
+  void note_backlog(Peer& peer);
+  bool flush(Peer& peer);
+  void notify(Peer& peer, const Peer::Notice& notice);
+
+  WEFT_INLINE void repay(Peer& peer, std::size_t bytes) {
+    peer.owed += credit_for(bytes);
+    if (peer.owed >= window_ / 4) [[unlikely]] {
+      return_credit(peer);
+    }
+  }
+  void return_credit(Peer& peer);
+
+  // The sending end.
+  static bool try_send_packed(Peer& to, const Header& header, const Buffer& buffer, std::size_t offset);
+  static bool try_send_part(Send& send, const Header& header);
+  bool try_announce(Send& send);
+  bool try_supply(Send& send, PacketKind kind) const;
+  bool flush_sends(Peer& peer);
+  Send& find_send(int id) const;
+  void release(Send& send);
+  void on_accept(const Header& header, const Accept& accept);
+  void on_withdrawn(int id);
+
+  // The receiving end.
+  std::byte* place(Link& link, const Header& header) override;
+  void deliver(Link& link, const Header& header, const std::byte* body) override;
+  void deliver_other(Peer& peer, const Header& header, const std::byte* body);
+  Arrival& hold(Peer& peer, const Header& header, const Offer& offer);
+  static void note_match(Receive& receive, const Envelope& envelope, std::size_t bytes);
+  void take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body, std::size_t bytes);
+  void take_push(Receive& receive, Peer& peer, PacketKind kind, const Offer& offer);
+  void take_offer(Receive& receive, Peer& peer, const Offer& offer);
+  Method choose_method(Receive& receive, Peer& peer, const Offer& offer);
+  Receive& find_receive(int id) const;
+  static void store(Receive& receive, const std::byte* body, std::size_t bytes);
+  void on_offer(Peer& peer, const Header& header, const Offer& offer);
+  void on_pushed_data(Peer& peer, const std::byte* body, std::size_t bytes);
+  void on_withdraw(Peer& peer, int send_id);
+  void finish_if_complete(Receive& receive, Peer& peer);
+  void finish_behind_notices(Receive& receive, Peer& peer);
+
+  Device& device_;
+  Pool& pool_;
+  const Traits traits_;
+  const bool is_shared_memory_;
+  const bool is_crowded_;
+  const std::size_t window_;  // the credit that each peer starts with
+  const std::size_t immediate_limit_;
+  const int direct_looks_;
+
+  MatchQueue<Receive> posted_;
+  MatchQueue<Arrival> unexpected_;
+  std::vector<Peer*> backlogged_;
+  std::array<CachedPeer, 64> cache_;
+  std::unordered_map<std::uint64_t, std::unique_ptr<Peer>> peers_;
+  Loopback loopback_;
+  HandleTable<Send, Id> sends_{nullptr, 1};
+  HandleTable<Receive, Id> receives_{nullptr, 1};
+};
+
+}  // namespace weft

@@ -1,0 +1,82 @@
+// The packets of the message protocol. They carry numbers, never pointers, in one byte order.
+//
+// A short message is one `whole` packet. Any other opens with an offer. If the message is within the eager limit and
+// the sender has credit, it pushes the data right behind. If not, it waits for an `accept`, by which time the receiver
+// knows where the data goes and may have fetched some or all of it by itself.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "devices/adi.hpp"
+#include "mpi/core/error.hpp"
+#include "mpi/p2p/match_queue.hpp"
+
+namespace weft {
+
+enum class PacketKind : std::uint8_t {
+  // These have the message's envelope in their header. All but the first have an Offer for a body.
+  whole,
+  offer,
+  push,
+  push_and_await_match,
+  // The next bytes of the push that the sender last opened.
+  pushed_data,
+  // These have the number of a send or receive in `source`, and an amount in `context`.
+  accept,     // to a send: supply the bytes up to the amount. The body is an Accept
+  data,       // to a receive: the next bytes
+  written,    // to a receive: the amount has been put into its buffer
+  withdraw,   // about a send: forget its offer, unless it has matched
+  withdrawn,  // to a send: its offer is forgotten
+  credit,     // the amount may be sent eagerly again
+};
+
+struct Offer {
+  Little<std::uint64_t> bytes = 0;
+  Little<std::int32_t> send_id = 0;
+  Little<std::int32_t> is_exposed = 0;
+  RemoteKey key = {};
+};
+
+struct Accept {
+  Little<std::int32_t> receive_id = 0;
+  std::uint8_t is_final = 0;  // the receiver needs nothing more from the sender's buffer
+  std::uint8_t wants_put = 0;
+  std::uint8_t spare[2] = {};
+  RemoteKey key = {};
+};
+
+WEFT_INLINE Header envelope_header(PacketKind kind, const Envelope& envelope, std::size_t length) {
+  return {envelope.context, envelope.source, envelope.tag, static_cast<std::uint32_t>(length),
+          static_cast<std::uint8_t>(kind)};
+}
+
+inline Header control_header(PacketKind kind, int id, std::uint64_t amount = 0, std::size_t length = 0) {
+  return envelope_header(kind, {amount, id, 0}, length);
+}
+
+WEFT_INLINE Envelope envelope_of(const Header& header) { return {header.context, header.source, header.tag}; }
+WEFT_INLINE PacketKind kind_of(const Header& header) { return static_cast<PacketKind>(header.kind); }
+
+inline void require_of_packet(bool condition) {
+  if (!condition) fail(MPI_ERR_INTERN, "a peer sent a packet that breaks the protocol");
+}
+
+template <class Body>
+Body read_body(const Header& header, const std::byte* bytes) {
+  require_of_packet(header.length == sizeof(Body));
+  Body body;
+  std::memcpy(&body, bytes, sizeof body);
+  return body;
+}
+
+// Returns false if the link has no room.
+inline bool try_send_packet(Link& link, const Header& header, const void* body = nullptr) {
+  std::byte* space = link.reserve(header.length);
+  if (space == nullptr) return false;
+  if (body != nullptr) std::memcpy(space, body, header.length);
+  link.commit(header);
+  return true;
+}
+
+}  // namespace weft

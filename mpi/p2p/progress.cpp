@@ -1,0 +1,64 @@
+#include "mpi/p2p/progress.hpp"
+
+#include "platform/scheduling.hpp"
+
+namespace weft {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Waking takes some 20 µs, so a wait that has lasted this long loses little by sleeping.
+constexpr auto longest_yielding = 2ms;
+constexpr int yields_between_clocks = 8;
+
+// About 20 µs in either case: a poll of sockets is a call to the system.
+int spins_before_yielding(const Job& job) { return job.device == DeviceKind::shm ? 600 : 40; }
+
+}  // namespace
+
+Progress::Progress(Device& device, Messenger& messenger, const Job& job)
+    : device_(device),
+      messenger_(messenger),
+      is_simulated_(device.traits().simulated),
+      is_crowded_(job.size > job.cores),
+      may_hold_packets_(job.device != DeviceKind::shm),
+      spins_(is_crowded_ ? 0 : spins_before_yielding(job)) {}
+
+bool Progress::poll() {
+  bool happened = messenger_.poll();
+  while (Deferred* work = deferred_.pop_front()) {
+    work->run();
+    happened = true;
+  }
+  return happened;
+}
+
+void Progress::step(Idleness& idleness) {
+  if (poll()) {
+    idleness.polls = 0;
+    return;
+  }
+  if (is_simulated_) return device_.sleep();
+  const int yields = idleness.polls++ - spins_;
+  if (yields < 0) return relax();
+  if (yields > 0 && yields % yields_between_clocks == 0) {
+    const auto now = std::chrono::steady_clock::now();
+    if (yields == yields_between_clocks) idleness.yielding_since = now;
+    if (now - idleness.yielding_since > longest_yielding) {
+      --idleness.polls;  // a wake-up for nothing goes straight back to sleep
+      return device_.sleep();
+    }
+  }
+  yield_core();
+}
+
+void Progress::give_way() {
+  device_.idle();
+  if (is_crowded_ && !is_simulated_) yield_core();
+}
+
+void Progress::drain_device() {
+  for (Idleness idleness; device_.has_backlog();) step(idleness);
+}
+
+}  // namespace weft

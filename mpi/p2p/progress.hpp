@@ -1,0 +1,75 @@
+// Moves all operations along, and waits: by spinning, then yielding, then sleeping.
+#pragma once
+
+#include <chrono>
+
+#include "bootstrap/bootstrap.hpp"
+#include "devices/adi.hpp"
+#include "mpi/core/list.hpp"
+#include "mpi/p2p/messenger.hpp"
+
+namespace weft {
+
+// Work that became possible in the middle of a poll, and is done once that is over.
+class Deferred {
+ public:
+  virtual void run() = 0;
+  ListLinks<Deferred> links;
+
+ protected:
+  ~Deferred() = default;
+};
+
+class Progress {
+ public:
+  Progress(Device& device, Messenger& messenger, const Job& job);
+
+  void defer(Deferred& work) { deferred_.push_back(work); }
+
+  // Returns whether anything happened.
+  bool poll();
+
+  template <class Done>
+  WEFT_INLINE void wait_until(Done done) {
+    for (Idleness idleness; !done();) step(idleness);
+    settle();
+  }
+  WEFT_INLINE void wait(const Request& request) {
+    wait_until([&] { return !request.is_pending(); });
+  }
+
+  // For the calls that return at once. A program will call again in a loop, so a failed test gives way to others.
+  template <class Done>
+  bool test(Done done) {
+    if (done()) return true;
+    const bool happened = poll();
+    if (done()) return true;
+    if (!happened) give_way();
+    return false;
+  }
+
+  // Gets out what the device still holds, before a blocking call returns.
+  WEFT_INLINE void settle() {
+    if (may_hold_packets_) drain_device();
+  }
+
+ private:
+  struct Idleness {
+    int polls = 0;  // in a row that found nothing
+    std::chrono::steady_clock::time_point yielding_since;
+  };
+
+  void step(Idleness& idleness);
+  void give_way();
+  void drain_device();
+
+  Device& device_;
+  Messenger& messenger_;
+  const bool is_simulated_;
+  const bool is_crowded_;
+  const bool may_hold_packets_;
+  const int spins_;
+  List<Deferred, &Deferred::links> deferred_;
+};
+
+}  // namespace weft

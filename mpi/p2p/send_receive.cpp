@@ -1,0 +1,55 @@
+#include "mpi/p2p/send_receive.hpp"
+
+#include "mpi/datatype/scratch.hpp"
+
+namespace weft {
+
+void send_and_wait(Buffer buffer, int dest, int tag, Comm& comm, SendMode mode) {
+  Messenger& messenger = comm.process.messenger();
+  Send request(messenger, peer_of(comm, dest), envelope_from(comm, tag), buffer, mode);
+  messenger.start(request);
+  comm.process.progress().wait(request);
+}
+
+void receive_and_wait(Buffer buffer, int source, int tag, Comm& comm, MPI_Status* status) {
+  if (source == MPI_PROC_NULL) return write_status(status, from_nobody);
+  Messenger& messenger = comm.process.messenger();
+  Receive request(messenger, pattern_for(comm, source, tag), buffer);
+  messenger.start(request);
+  comm.process.progress().wait(request);
+  write_status(status, request.outcome);
+  request.throw_if_failed();
+}
+
+Request* start_send(Buffer buffer, int dest, int tag, Comm& comm, SendMode mode) {
+  Messenger& messenger = comm.process.messenger();
+  auto* request = new (comm.process.pool) Send(messenger, peer_of(comm, dest), envelope_from(comm, tag), buffer, mode);
+  request->comm = &comm;
+  messenger.start(*request);
+  return request;
+}
+
+Request* receive_from_nobody(Comm& comm) {
+  auto* request = new (comm.process.pool) FinishedRequest;
+  request->outcome = from_nobody;
+  return request;
+}
+
+void sendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int source, int receive_tag, Comm& comm,
+              MPI_Status* status) {
+  if (try_send_now(out, dest, send_tag, comm)) return recv(in, source, receive_tag, comm, status);
+  const std::unique_ptr<Request> receive(irecv(in, source, receive_tag, comm));
+  send_and_wait(out, dest, send_tag, comm, SendMode::standard);
+  comm.process.progress().wait(*receive);
+  write_status(status, receive->outcome);
+  receive->throw_if_failed();
+}
+
+void sendrecv_replace(const Buffer& buffer, int dest, int send_tag, int source, int receive_tag, Comm& comm,
+                      MPI_Status* status) {
+  if (try_send_now(buffer, dest, send_tag, comm)) return recv(buffer, source, receive_tag, comm, status);
+  const Scratch packed = Scratch::packed_copy(comm.process.pool, buffer);
+  sendrecv(packed.buffer(), dest, send_tag, buffer, source, receive_tag, comm, status);
+}
+
+}  // namespace weft
