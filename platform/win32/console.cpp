@@ -10,13 +10,14 @@ namespace {
 
 HANDLE handle_of(Stream stream) { return GetStdHandle(stream == Stream::out ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE); }
 
+bool identify(HANDLE file, FILE_ID_INFO& id) {
+  return GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandleEx(file, FileIdInfo, &id, sizeof id);
+}
+
 bool same_disk_file(HANDLE left, HANDLE right) {
-  BY_HANDLE_FILE_INFORMATION one{};
-  BY_HANDLE_FILE_INFORMATION other{};
-  return GetFileType(left) == FILE_TYPE_DISK && GetFileType(right) == FILE_TYPE_DISK &&
-         GetFileInformationByHandle(left, &one) && GetFileInformationByHandle(right, &other) &&
-         one.dwVolumeSerialNumber == other.dwVolumeSerialNumber && one.nFileIndexHigh == other.nFileIndexHigh &&
-         one.nFileIndexLow == other.nFileIndexLow;
+  FILE_ID_INFO one{};
+  FILE_ID_INFO other{};
+  return identify(left, one) && identify(right, other) && std::memcmp(&one, &other, sizeof one) == 0;
 }
 
 // CompareObjectHandles is in no import library that MinGW and MSVC share.
