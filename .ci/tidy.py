@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-19"
+FLAGS_OF_GCC_ALONE = ("-Wa,", "-Werror", "-fno-keep-inline-dllexport")
 
 
 def output_of(*command: str) -> str:
@@ -52,7 +53,7 @@ class Unit:
         passed_before = cache / self.fingerprint()
         if passed_before.exists():
             return True
-        flags = [flag for flag in self.flags if not flag.startswith(("-Wa,", "-Werror"))]
+        flags = [flag for flag in self.flags if not flag.startswith(FLAGS_OF_GCC_ALONE)]
         imitation = flags_to_imitate(self.compiler) if self.source.suffix == ".cpp" else []
         command = [CLANG_TIDY, "--quiet", str(self.source), "--", *flags, *imitation]
         result = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -66,9 +66,9 @@ void TcpLink::push(bool was_stalled) {
 }
 
 void TcpLink::dial() {
-  if (!address_) address_ = Address::parse(hub_.bootstrap.get(peer().rank, Address::key));
+  if (dials_ == 0) address_ = Address::parse(hub_.bootstrap.get(peer().rank, Address::key));
   if (++dials_ > max_dials) {
-    throw std::runtime_error(text("what listens on ", address_->host, " port ", address_->port,
+    throw std::runtime_error(text("what listens on ", address_.host, " port ", address_.port,
                                   " does not prove that it is rank ", peer().rank, " of this job"));
   }
   state_ = State::dialling;
@@ -77,7 +77,7 @@ void TcpLink::dial() {
   outbox_.rewind();
   count_backlog();
 
-  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address_->host), address_->port);
+  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address_.host), address_.port);
   Socket socket(hub_.io);
   std::error_code failure;
   socket.open(endpoint.protocol(), failure);
@@ -91,7 +91,7 @@ void TcpLink::dial() {
 void TcpLink::on_connected(std::error_code error) {
   if (error == asio::error::connection_refused) return end();
   if (error) check_hang_up(error);
-  const Greeting hello = hub_.credentials.greet(Role::hello, peer(), address_->challenge);
+  const Greeting hello = hub_.credentials.greet(Role::hello, peer(), address_.challenge);
   if (error || !out_->open_with(hello)) return dial();
   greeted_ = true;
   challenge_ = hello.nonce;

@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "devices/tcp/connection.hpp"
@@ -91,7 +90,7 @@ class TcpLink final : public Link {
   Outbox outbox_;
   Completion* completion_ = nullptr;  // of the body that the outbox has borrowed
 
-  std::optional<Address> address_;
+  Address address_;
   Nonce challenge_{};  // which the peer's welcome must answer
   int dials_ = 0;
   bool greeted_ = false;   // our greeting is on out_, so packets may follow it
