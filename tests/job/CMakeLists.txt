@@ -1,0 +1,30 @@
+# Whole jobs: GoogleTest cases that every rank runs together, through the C interface, over each device.
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(job_tests main.cpp ${sources})
+target_link_libraries(job_tests PRIVATE mpi_abi weft_options GTest::gtest)
+add_dependencies(job_tests mpiexec)
+
+set(device_shm)
+set(device_tcp --device tcp)
+set(device_cs2 --net cs2)
+set(device_atm --net atm --compute off)
+set(device_ib-edr --net ib-edr -ppn 2)
+
+# weft_job_test(NAME DEVICE RANKS TARGET [argument...])
+function(weft_job_test name device ranks target)
+  add_test(NAME ${name}.${device}.${ranks} COMMAND mpiexec ${device_${device}} -n ${ranks} $<TARGET_FILE:${target}> ${ARGN})
+  set_tests_properties(${name}.${device}.${ranks} PROPERTIES LABELS job TIMEOUT 300)
+endfunction()
+
+foreach(run shm:1 shm:2 shm:3 shm:7 tcp:2 tcp:5 cs2:2 atm:3 ib-edr:6)
+  string(REPLACE ":" ";" run ${run})
+  weft_job_test(job ${run} job_tests)
+endforeach()
+# More peers than a rank watches, so that some have to knock.
+weft_job_test(job shm 20 job_tests --gtest_filter=Collective*:Traffic*)
+
+add_executable(job_faults faults.c)
+target_link_libraries(job_faults PRIVATE mpi_abi)
+add_test(NAME programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py)
+set_tests_properties(programs PROPERTIES LABELS programs TIMEOUT 900 ENVIRONMENT
+  "WEFT_TEST_MPIEXEC=$<TARGET_FILE:mpiexec>;WEFT_TEST_EMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}")

@@ -1,0 +1,95 @@
+"""Runs the examples and some faulty programs as a user would, over every device."""
+
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+MPIEXEC = Path(os.environ["WEFT_TEST_MPIEXEC"])
+EMULATOR = os.environ["WEFT_TEST_EMULATOR"].split()
+DEVICES = [[], ["--device", "tcp"], ["--net", "cs2"], ["--net", "atm"], ["--net", "ib-edr"]]
+
+
+def program(name):
+    return str(MPIEXEC.with_stem(name))
+
+
+def command(ranks, device, name, *arguments):
+    return [*EMULATOR, str(MPIEXEC), *device, "-n", str(ranks), program(name), *arguments]
+
+
+def run(*job):
+    return subprocess.run(command(*job), capture_output=True, text=True, timeout=120, stdin=subprocess.DEVNULL)
+
+
+class Examples(unittest.TestCase):
+    def check(self, name, expect, crowds=(1, 2, 7)):
+        for device in DEVICES:
+            for ranks in crowds:
+                with self.subTest(device=device, ranks=ranks):
+                    done = run(ranks, device, name)
+                    self.assertEqual((done.returncode, done.stderr), (0, ""))
+                    expect(done.stdout, ranks)
+
+    def test_hello(self):
+        def expect(output, ranks):
+            greetings = sorted(line.split(" on ")[0] for line in output.splitlines())
+            self.assertEqual(greetings, sorted(f"Hello from rank {rank} of {ranks}" for rank in range(ranks)))
+
+        self.check("hello", expect)
+
+    def test_ring(self):
+        self.check("ring", lambda output, ranks: self.assertIn(f" as {ranks * (ranks - 1) // 2}\n", output))
+
+    def test_pi(self):
+        self.check("pi", lambda output, _: self.assertIn("about 3.1415926536,", output))
+
+    def test_heat(self):
+        self.check("heat", lambda output, _: self.assertIn("answer correct", output), (1, 2, 7, 64))
+
+    def test_a_program_without_a_launcher_is_one_rank(self):
+        done = subprocess.run([*EMULATOR, program("hello")], capture_output=True, text=True, timeout=60)
+        self.assertIn("rank 0 of 1", done.stdout)
+
+
+class Faults(unittest.TestCase):
+    def test_a_bad_argument_ends_the_job_with_one_line(self):
+        for device in DEVICES:
+            done = run(3, device, "job_faults", "bad-rank")
+            expected = "weft: rank 2: MPI_Send: dest is 3, but MPI_COMM_WORLD has ranks 0 to 2 (MPI_ERR_RANK)\n"
+            self.assertEqual((done.returncode, done.stderr), (6, expected))
+
+    def test_abort_gives_its_code_and_keeps_the_output(self):
+        for device in DEVICES:
+            done = run(3, device, "job_faults", "abort")
+            self.assertEqual((done.returncode, done.stdout.strip()), (42, "last words"))
+            self.assertIn("rank 2: MPI_Abort", done.stderr)
+
+    def test_calls_outside_init_and_finalize_are_named(self):
+        for what, text in [
+            ("before-init", "MPI_Comm_rank: it was called before MPI_Init"),
+            ("init-twice", "MPI_Init: MPI was initialised before"),
+            ("after-finalize", "MPI_Barrier: it was called after MPI_Finalize"),
+        ]:
+            done = run(2, [], "job_faults", what)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(text, done.stderr)
+
+    def test_finalize_completes_a_freed_send(self):
+        for device in DEVICES:
+            self.assertEqual(run(2, device, "job_faults", "freed-send").stdout, "7\n")
+
+    @unittest.skipUnless(sys.platform == "linux" and not EMULATOR, "reads the peak memory of a process tree")
+    def test_a_flooded_receiver_stays_small(self):
+        for device in DEVICES[:3]:
+            job = subprocess.Popen(command(2, device, "job_faults", "flood"), stdin=subprocess.DEVNULL)
+            _, status, usage = os.wait4(job.pid, 0)
+            job.returncode = os.waitstatus_to_exitcode(status)
+            self.assertEqual(job.returncode, 0)
+            self.assertGreater(usage.ru_maxrss, 16 * 1024, "the flood did not reach the receiver")
+            self.assertLess(usage.ru_maxrss, 128 * 1024, device)
+
+
+if __name__ == "__main__":
+    unittest.main()
