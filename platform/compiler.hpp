@@ -72,7 +72,7 @@ inline constexpr std::size_t cache_line = 64;
 
 // Tells the processor that this is a spin loop.
 WEFT_INLINE void relax() {
-#if defined(_M_X64)
+#if defined(_MSC_VER) && defined(_M_X64)
   _mm_pause();
 #elif defined(_M_ARM64)
   __yield();
