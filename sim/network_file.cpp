@@ -64,17 +64,6 @@ toml::table parse_toml(const std::string& source, std::string_view description) 
   }
 }
 
-// Comes before all other checks, as a newer file may have keys that are unknown here.
-void check_version(const std::string& source, const toml::node* version) {
-  if (version == nullptr) {
-    throw std::runtime_error(text(source, ": a network file starts with 'version = ", format_version, '\''));
-  }
-  if (version->value<std::int64_t>() == format_version) return;
-  throw std::runtime_error(text(place_of(source, version->source()),
-                                ": Weft MPI " WEFT_VERSION " reads only 'version = ", format_version,
-                                "' of the network format"));
-}
-
 // A bare number becomes text too, so that it is refused for its missing unit.
 std::string text_of(const toml::node& node) {
   if (const auto* string = node.as_string()) return string->get();
@@ -85,6 +74,17 @@ std::string text_of(const toml::node& node) {
     out << "a " << node.type();
   }
   return out.str();
+}
+
+// Comes before all other checks, as a newer file may have keys that are unknown here.
+void check_version(const std::string& source, const toml::node* version) {
+  if (version == nullptr) {
+    throw std::runtime_error(text(source, ": a network file starts with 'version = ", format_version, '\''));
+  }
+  if (text_of(*version) == text(format_version)) return;
+  throw std::runtime_error(text(place_of(source, version->source()),
+                                ": Weft MPI " WEFT_VERSION " reads only 'version = ", format_version,
+                                "' of the network format"));
 }
 
 std::vector<Setting::Point> points_of(const std::string& source, const std::string& key, const toml::array& list) {
