@@ -17,6 +17,7 @@ add_subdirectory(devices)
 add_subdirectory(mpi)
 add_subdirectory(tools)
 add_subdirectory(examples)
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

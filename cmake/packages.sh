@@ -44,8 +44,8 @@ provide() {
         debian+=(cmake ninja-build python3 libasio-dev libtomlplusplus-dev)
         elsewhere+=("CMake 3.25 or later" Ninja "Python 3.9 or later" "standalone Asio" toml++) ;;
       test)
-        debian+=(libgtest-dev pkgconf)
-        elsewhere+=(GoogleTest pkg-config) ;;
+        debian+=(libgtest-dev make pkgconf)
+        elsewhere+=(GoogleTest make pkg-config) ;;
       mingw64)
         debian+=(g++-mingw-w64-x86-64-posix)
         elsewhere+=("MinGW-w64 GCC with POSIX threads") ;;

@@ -36,5 +36,5 @@ else()
   target_link_options(mpi_abi PRIVATE -Xlinker --version-script=${generated}/exports.map LINKER:--no-undefined)
 endif()
 
-install(TARGETS mpi_abi RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(TARGETS mpi_abi EXPORT WeftMPI RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(FILES ${header} DESTINATION include)
