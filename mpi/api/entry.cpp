@@ -3,26 +3,29 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <mutex>
 #include <new>
 
 namespace weft {
 
-Process* current_process = nullptr;
+std::atomic<Process*> current_process = nullptr;
 
 // It is never destroyed: a program may call MPI from its own exit handlers.
-Process& ensure_process() {
-  if (current_process == nullptr) current_process = new Process;
-  return *current_process;
+Process& make_process() {
+  static std::mutex mutex;
+  const std::scoped_lock only_one(mutex);
+  if (current_process.load() == nullptr) current_process.store(new Process);
+  return *current_process.load();
 }
 
-void fail_not_running() {
-  fail(MPI_ERR_OTHER,
-       ensure_process().was_finalized ? "it was called after MPI_Finalize" : "it was called before MPI_Init");
+void fail_not_running(const Process& process) {
+  fail(MPI_ERR_OTHER, process.was_finalized ? "it was called after MPI_Finalize" : "it was called before MPI_Init");
 }
 
 int handle_error(const char* call, MPI_Comm comm) noexcept {
   try {
-    Process& process = ensure_process();
+    const AnyTimeEntry entry;
+    Process& process = entry.process;
     try {
       throw;
     } catch (const Error& error) {

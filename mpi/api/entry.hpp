@@ -3,29 +3,39 @@
 
 #include <mpi.h>
 
+#include <atomic>
+
 #include "mpi/core/process.hpp"
 #include "platform/compiler.hpp"
 
 namespace weft {
 
-// A plain global, which a host of several ranks in one process can switch. Null before the first call.
-extern WEFT_HIDDEN Process* current_process;
+// One global, which a host of several ranks in one process can switch. Null before the first call.
+extern WEFT_HIDDEN std::atomic<Process*> current_process;
 
-Process& ensure_process();
-[[noreturn]] void fail_not_running();
+Process& make_process();
+[[noreturn]] void fail_not_running(const Process& process);
 
-// For the calls that are allowed before MPI_Init and after MPI_Finalize.
-struct AnyTimeEntry {
+WEFT_INLINE Process& ensure_process() {
+  Process* process = current_process.load(std::memory_order_acquire);
+  return process != nullptr ? *process : make_process();
+}
+
+// For the calls that any thread may make at any time. They read nothing that is not atomic or constant.
+struct LocklessEntry {
   Process& process = ensure_process();
 };
 
-struct Entry {
-  WEFT_INLINE static Process& running_process() {
-    if (current_process == nullptr || !current_process->is_running) fail_not_running();
-    return *current_process;
-  }
+// For the calls that are allowed before MPI_Init and after MPI_Finalize.
+struct AnyTimeEntry : LocklessEntry {
+  WEFT_INLINE AnyTimeEntry() { process.lock.lock(); }
+  WEFT_INLINE ~AnyTimeEntry() { process.lock.unlock(); }
+};
 
-  Process& process = running_process();
+struct Entry : AnyTimeEntry {
+  WEFT_INLINE Entry() {
+    if (!process.is_running) fail_not_running(process);
+  }
 };
 
 // Gives the exception in flight to the error handler of the call's object, and returns the code for the program.

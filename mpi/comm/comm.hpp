@@ -24,6 +24,17 @@ class Comm : public Object {
         context(its_context),
         errhandler(std::move(handler)) {}
 
+  // An intercommunicator, from this side's intracommunicator and the other side's group.
+  Comm(const Ref<Comm>& its_local, Ref<Group> remote, Context its_context, Ref<Errhandler> handler)
+      : process(its_local->process),
+        group(its_local->group),
+        peers(std::move(remote)),
+        local(its_local),
+        rank(its_local->rank),
+        context(its_context),
+        errhandler(std::move(handler)) {}
+
+  bool is_inter() const { return static_cast<bool>(local); }
   int size() const { return group->size(); }
   // For error messages.
   const char* label() const { return name.empty() ? "the communicator" : name.c_str(); }
@@ -39,6 +50,7 @@ class Comm : public Object {
   Process& process;
   const Ref<Group> group;
   const Ref<Group> peers;  // whom destination and source ranks name
+  const Ref<Comm> local;   // of an intercommunicator: this side alone, with a context that nothing else uses
   const int rank;
   const Context context;
   Ref<Errhandler> errhandler;

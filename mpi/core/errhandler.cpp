@@ -22,7 +22,10 @@ void invoke(Process& process, Comm* comm, int code, std::string_view message) {
     // A request can fail after the program has freed its communicator.
     const Ref<Comm> kept = comm;
     MPI_Comm handle = process.comms.publish(*comm);
-    handler->on_comm(&handle, &code);
+    {
+      const Unlocked unlocked(process.lock);
+      handler->on_comm(&handle, &code);
+    }
     process.comms.retire(*comm);
   }
 }

@@ -27,7 +27,9 @@ int init_thread(Process& process, int* /*argc*/, char*** /*argv*/, int required)
   define_comm(process, MPI_COMM_SELF, "MPI_COMM_SELF", make_ref<Group>(PeerId{job.id, job.rank}, 1, 1), 0);
   process.main_thread = std::this_thread::get_id();
   process.thread_level = std::min(required, MPI_THREAD_SERIALIZED);
-  process.was_initialized = process.is_running = true;
+  process.is_running = true;
+  process.was_initialized = true;
+  process.lock.set_on(process.thread_level == MPI_THREAD_MULTIPLE);
   return process.thread_level;
 }
 

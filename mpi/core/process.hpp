@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -13,6 +14,7 @@
 #include "mpi/core/errhandler.hpp"
 #include "mpi/core/error_codes.hpp"
 #include "mpi/core/handles.hpp"
+#include "mpi/core/lock.hpp"
 #include "mpi/core/pool.hpp"
 #include "mpi/datatype/datatype.hpp"
 #include "mpi/datatype/op.hpp"
@@ -36,9 +38,10 @@ struct Process {
   auto& table(MPI_Op /*kind*/) { return ops; }
   auto& table(MPI_Request /*kind*/) { return requests; }
 
+  Lock lock;
   bool is_running = false;  // whether messages can be sent
-  bool was_initialized = false;
-  bool was_finalized = false;
+  std::atomic<bool> was_initialized = false;
+  std::atomic<bool> was_finalized = false;
   int thread_level = MPI_THREAD_SINGLE;
   std::thread::id main_thread;
 

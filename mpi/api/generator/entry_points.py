@@ -5,6 +5,7 @@ from table import Argument, Chapter
 
 # The handles that can carry an error handler.
 ERROR_OWNERS = ("MPI_Comm",)
+ENTRIES = {"anytime": "AnyTimeEntry", "lockless": "LocklessEntry"}
 DRIVERS = {"blocking": "run_collective", "nonblocking": "start_collective", "persistent": "prepare_collective"}
 
 
@@ -59,7 +60,7 @@ def entry_point(function: Function) -> str:
         stored = f"arg::store(process, {value_of(result)}, {call})" if result else call
         finish, caught = [f"{stored};", "return MPI_SUCCESS;"], [f"return {on_error};"]
     body = [
-        f"const {'AnyTimeEntry' if 'anytime' in options else 'Entry'} entry;",
+        f"const {next((ENTRIES[option] for option in options if option in ENTRIES), 'Entry')} entry;",
         "[[maybe_unused]] Process& process = entry.process;",
         *conversions(function),
         *finish,

@@ -1,0 +1,51 @@
+// The one lock of a Process. A thread holds it whenever it runs library code. It is switched off, and then costs a
+// load and a branch, while the program has promised not to call from two threads at once.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "platform/compiler.hpp"
+
+namespace weft {
+
+class Lock {
+ public:
+  bool is_on() const { return is_on_.load(std::memory_order_relaxed); }
+
+  WEFT_INLINE void lock() {
+    if (is_on()) [[unlikely]] {
+      acquire();
+    }
+  }
+  WEFT_INLINE void unlock() {
+    if (is_on()) [[unlikely]] {
+      release();
+    }
+  }
+
+  // Called from inside the library.
+  void set_on(bool on);
+
+ private:
+  void acquire();
+  void release();
+
+  std::atomic<bool> is_on_ = true;
+  std::mutex mutex_;
+};
+
+// Gives the lock up for a scope. Every call of a program's own function needs one, as it may call MPI or wait for a
+// thread that does.
+class Unlocked {
+ public:
+  explicit Unlocked(Lock& lock) : lock_(lock) { lock_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { lock_.lock(); }
+
+ private:
+  Lock& lock_;
+};
+
+}  // namespace weft
