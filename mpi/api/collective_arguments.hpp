@@ -38,20 +38,54 @@ Blocks blocks(Process& process, Named<Address> address, Named<Count> count, Name
   return Blocks(buffer(process, address, count, datatype));
 }
 
+template <class Count>
+std::size_t count_at(Named<const Count*> counts, int index) {
+  const Count count = counts.value[index];
+  if (count < 0) fail(MPI_ERR_COUNT, counts.name, '[', index, "] is ", count, ", but it must be 0 or more");
+  return static_cast<std::size_t>(count);
+}
+
+template <class Address>
+void check_block(Named<Address> address, Named<std::size_t> count, MPI_Aint displacement, const Datatype& type) {
+  if (count_of(Named{static_cast<MPI_Count>(count.value), count.name}, type) > 0 &&
+      (displacement == 0 || address.value != nullptr)) {
+    check_address(address.name, address.value, type);
+  }
+}
+
+// The v form, with `length` blocks. With none, the arrays may be null.
 template <class Address, class Count, class Displacement>
-Blocks blocks(Process& process, Named<Address> address, Named<const Count*> counts,
-              Named<const Displacement*> displacements, Named<MPI_Datatype> datatype, const Comm& comm) {
+Blocks listed_blocks(Process& process, Named<Address> address, Named<const Count*> counts,
+                     Named<const Displacement*> displacements, Named<MPI_Datatype> datatype, int length) {
   Datatype& type = committed(process, datatype);
-  pointer(process, counts);
-  pointer(process, displacements);
-  for (int rank = 0; rank < comm.peers->size(); ++rank) {
-    const Count count = counts.value[rank];
-    if (count < 0) fail(MPI_ERR_COUNT, counts.name, '[', rank, "] is ", count, ", but it must be 0 or more");
-    if (count_of(Named{count, counts.name}, type) > 0 && (displacements.value[rank] == 0 || address.value != nullptr)) {
-      check_address(address.name, address.value, type);
-    }
+  for (int index = 0; index < length; ++index) {
+    pointer(process, counts);
+    check_block(address, {count_at(counts, index), counts.name}, pointer(process, displacements)[index], type);
   }
   return {Buffer(address.value, 0, type), counts.value, displacements.value};
+}
+
+// The w form. The datatype of an empty block is not looked at, as programs often leave it null.
+template <class Address, class Count, class Displacement>
+Blocks listed_blocks(Process& process, Named<Address> address, Named<const Count*> counts,
+                     Named<const Displacement*> displacements, Named<const MPI_Datatype*> datatypes, int length) {
+  const Ref<TypeList> list = make_ref<TypeList>();
+  list->types.resize(length);
+  for (int index = 0; index < length; ++index) {
+    pointer(process, counts);
+    const std::size_t count = count_at(counts, index);
+    if (count == 0) continue;
+    Datatype& type = committed(process, Named{pointer(process, datatypes)[index], datatypes.name});
+    check_block(address, {count, counts.name}, pointer(process, displacements)[index], type);
+    list->types[index] = &type;
+  }
+  return {address.value, counts.value, displacements.value, list};
+}
+
+template <class Address, class Count, class Displacement, class Types>
+Blocks blocks(Process& process, Named<Address> address, Named<const Count*> counts,
+              Named<const Displacement*> displacements, Named<Types> datatypes, const Comm& comm) {
+  return listed_blocks(process, address, counts, displacements, datatypes, comm.peers->size());
 }
 
 template <class Address, class Count>

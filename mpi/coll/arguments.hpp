@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "mpi/datatype/buffer.hpp"
 #include "mpi/datatype/op.hpp"
@@ -27,21 +28,33 @@ class Integers {
   bool is_wide_ = false;
 };
 
-// One block for each rank.
+// The datatypes of blocks that each have their own. That of an empty block may be missing.
+struct TypeList : Object {
+  std::vector<Ref<Datatype>> types;
+};
+
+// One block for each rank, or for each neighbour.
 class Blocks {
  public:
   Blocks() = default;
   // Blocks like `first`, one after the other.
   explicit Blocks(const Buffer& first) : first_(first) {}
+  // The v form: displacements count items of the origin's datatype.
   Blocks(const Buffer& origin, Integers counts, Integers displacements)
       : first_(origin), counts_(counts), displacements_(displacements) {}
+  // The w form: displacements count bytes.
+  Blocks(const void* origin, Integers counts, Integers displacements, Ref<TypeList> types)
+      : first_(origin, 0), counts_(counts), displacements_(displacements), types_(std::move(types)) {}
 
   bool is_in_place() const { return first_.is_in_place(); }
   bool is_regular() const { return !counts_; }
   Datatype* type() const { return first_.type(); }
 
   Buffer operator[](int rank) const {
-    return is_regular() ? range(rank, 1) : first_.items(displacements_[rank], counts_[rank]);
+    if (is_regular()) return range(rank, 1);
+    const auto count = static_cast<std::size_t>(counts_[rank]);
+    if (!types_) return first_.items(displacements_[rank], count);
+    return count == 0 ? Buffer() : Buffer(displaced(first_.base(), displacements_[rank]), count, *types_->types[rank]);
   }
   // Several neighbouring blocks as one buffer. For regular blocks only.
   Buffer range(int rank, int ranks) const {
@@ -52,6 +65,7 @@ class Blocks {
   Buffer first_;
   Integers counts_;
   Integers displacements_;
+  Ref<TypeList> types_;
 };
 
 struct Reduction {
