@@ -10,7 +10,7 @@
 
 namespace weft {
 
-enum class Setting { device, output, cc, cxx };
+enum class Setting { device, output, algorithm, cc, cxx };
 
 struct SettingInfo {
   Setting setting;
@@ -24,6 +24,9 @@ inline constexpr std::array settings{
     SettingInfo{Setting::device, "WEFT_DEVICE", "auto", "auto|shm|tcp", "The device that carries messages"},
     SettingInfo{Setting::output, "WEFT_OUTPUT", "lines", "lines|blocks",
                 "Whether a rank's standard output leaves at each line, or in blocks that a crash can lose"},
+    SettingInfo{Setting::algorithm, "WEFT_ALGORITHM", "auto",
+                "auto|direct|binomial|doubling|bruck|ring|pairwise|rabenseifner|node_aware|on_node",
+                "The algorithm that every collective uses if it has one of that name that fits the call"},
     SettingInfo{Setting::cc, "WEFT_CC", "", "", "The compiler that mpicc runs instead of the system's"},
     SettingInfo{Setting::cxx, "WEFT_CXX", "", "", "The compiler that mpicxx runs instead of the system's"},
 };

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -121,6 +122,11 @@ struct Traits {
   double latency = 0;           // seconds for an empty packet, as every rank estimates it
   double bandwidth = 0;         // bytes a second, likewise
   bool simulated = false;       // time is virtual: spinning gains nothing, and no real timing may steer a choice
+  // Ranks of the job fill one node after another. Within a node, these two stand for the two above.
+  int ranks_per_node = 1;
+  double node_latency = 0;
+  double node_bandwidth = 0;
+  std::size_t most_shared = 0;  // bytes in one piece from Device::share(), or 0 if the job's ranks share no memory
 };
 
 class Device {
@@ -145,6 +151,12 @@ class Device {
 
   // The program itself polled, as with MPI_Test, and found nothing. Simulated time moves on here, so its loop ends.
   virtual void idle() {}
+
+  // Optional: maps piece `index` of those that belong to `owner`, a rank of this job. It starts as zeros, and keeps its
+  // contents while its owner has it mapped. All who map a piece give the same size.
+  virtual std::shared_ptr<std::byte> share(int /*owner*/, std::uint32_t /*index*/, std::size_t /*bytes*/) { return {}; }
+  // Comes with share(): ends the sleep of a rank of this job, and makes its next poll() say that something happened.
+  virtual void rouse(int /*rank*/) {}
 
   // Called once all ranks have agreed to stop. On return, what this rank sent reaches its peers even if it exits.
   // What arrives meanwhile is dropped.

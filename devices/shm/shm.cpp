@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t most_watched = 16;
 // One busy link does not keep the others, or the caller, waiting for longer than this many packets take.
 constexpr int packets_a_turn = 64;
+// The room for each piece from share(). Only the pages that are touched take memory.
+constexpr std::size_t piece_bytes = std::size_t{32} << 20;
 
 class ShmDevice final : public Device {
  public:
@@ -31,7 +33,8 @@ class ShmDevice final : public Device {
                                    .max_packet = block_bytes,
                                    .eager_limit = std::size_t{64} * 1024,
                                    .latency = 0.1e-6,
-                                   .bandwidth = 15e9};
+                                   .bandwidth = 15e9,
+                                   .most_shared = piece_bytes};
     return traits;
   }
 
@@ -67,6 +70,18 @@ class ShmDevice final : public Device {
     });
   }
 
+  Mapping share(int owner, std::uint32_t index, std::size_t bytes) override {
+    const std::uint64_t ranks = job_.size;
+    const std::uint64_t after_pairs = board_.end() + ranks * (ranks - 1) / 2 * sizes_.total();
+    return space_.map(after_pairs + (index * ranks + owner) * piece_bytes, bytes);
+  }
+
+  // No link knocks with a rank's own bit.
+  void rouse(int rank) override {
+    board_.knock(rank, rank);
+    board_.wake(rank);
+  }
+
   // A pair's memory may end with its last mapping, and the peer may not have made its own yet.
   void close() override { bootstrap_.fence(); }
 
@@ -83,6 +98,7 @@ class ShmDevice final : public Device {
   }
 
   int answer(int visitor, Sink& sink) {
+    if (visitor == job_.rank) return 1;
     PairLink& link = connect({job_.id, visitor});
     if (!link.is_watched() && watched_.size() < most_watched) {
       watched_.push_back(&link);

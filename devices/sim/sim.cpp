@@ -26,7 +26,10 @@ Traits traits_of(const sim::Model& model) {
           .eager_limit = model.network.eager_limit,
           .latency = sim::to_seconds(model.longest_path().one_way(0)),
           .bandwidth = model.longest_path().bandwidth,
-          .simulated = true};
+          .simulated = true,
+          .ranks_per_node = model.ranks_per_node,
+          .node_latency = sim::to_seconds(model.network.within_node.one_way(0)),
+          .node_bandwidth = model.network.within_node.bandwidth};
 }
 
 class SimDevice final : public Device, private sim::Receiver {

@@ -8,10 +8,10 @@
 
 namespace weft {
 
-template <class Algorithm, class... Arguments>
-void run_collective(Comm& comm, Algorithm algorithm, const Arguments&... arguments) {
+template <class Operation, class... Arguments>
+void run_collective(Comm& comm, Operation operation, const Arguments&... arguments) {
   Exchange exchange(comm.process, comm.next_collective_tag(), nullptr);
-  const Task task = algorithm(Round(exchange, comm), arguments...);
+  const Task task = operation(Round(exchange, comm), arguments...);
   task.start();
   task.throw_if_failed();
   if (const std::unique_ptr<Error> error = exchange.take_error()) throw Error(*error);
@@ -36,32 +36,32 @@ class CollectiveRequest : public Request, private Deferred {
 };
 
 // Keeps the arguments, and the datatypes and operations in them, which the program may free meanwhile.
-template <class Algorithm, class... Arguments>
+template <class Operation, class... Arguments>
 class BoundCollective final : public CollectiveRequest {
  public:
-  BoundCollective(Comm& its_comm, int tag, Algorithm algorithm, const Arguments&... arguments)
-      : CollectiveRequest(its_comm, tag), algorithm_(algorithm), arguments_(arguments...), kept_(keep(arguments)...) {}
+  BoundCollective(Comm& its_comm, int tag, Operation operation, const Arguments&... arguments)
+      : CollectiveRequest(its_comm, tag), operation_(operation), arguments_(arguments...), kept_(keep(arguments)...) {}
 
  private:
   Task begin(Round round) override {
-    return std::apply([&](const Arguments&... arguments) { return algorithm_(round, arguments...); }, arguments_);
+    return std::apply([&](const Arguments&... arguments) { return operation_(round, arguments...); }, arguments_);
   }
 
-  Algorithm algorithm_;
+  Operation operation_;
   std::tuple<Arguments...> arguments_;
   std::tuple<decltype(keep(std::declval<const Arguments&>()))...> kept_;
 };
 
-template <class Algorithm, class... Arguments>
-Request* start_collective(Comm& comm, Algorithm algorithm, const Arguments&... arguments) {
-  auto* request = new (comm.process.pool) BoundCollective(comm, comm.next_collective_tag(), algorithm, arguments...);
+template <class Operation, class... Arguments>
+Request* start_collective(Comm& comm, Operation operation, const Arguments&... arguments) {
+  auto* request = new (comm.process.pool) BoundCollective(comm, comm.next_collective_tag(), operation, arguments...);
   request->restart();
   return request;
 }
 
-template <class Algorithm, class... Arguments>
-Request* prepare_collective(Comm& comm, Algorithm algorithm, const Arguments&... arguments) {
-  auto* request = new (comm.process.pool) BoundCollective(comm, comm.next_persistent_tag(), algorithm, arguments...);
+template <class Operation, class... Arguments>
+Request* prepare_collective(Comm& comm, Operation operation, const Arguments&... arguments) {
+  auto* request = new (comm.process.pool) BoundCollective(comm, comm.next_persistent_tag(), operation, arguments...);
   request->is_persistent = true;
   request->state = Request::State::inactive;
   return request;

@@ -12,6 +12,7 @@
 
 namespace weft {
 
+class Planner;
 struct Process;
 
 class Comm : public Object {
@@ -53,6 +54,7 @@ class Comm : public Object {
   const Ref<Comm> local;   // of an intercommunicator: this side alone, with a context that nothing else uses
   const int rank;
   const Context context;
+  Ref<Planner> planner;  // made by the first collective that has algorithms to choose from
   Ref<Errhandler> errhandler;
   std::string name;
 

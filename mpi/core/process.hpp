@@ -10,6 +10,7 @@
 
 #include "bootstrap/bootstrap.hpp"
 #include "devices/adi.hpp"
+#include "mpi/coll/algorithm.hpp"
 #include "mpi/comm/comm.hpp"
 #include "mpi/core/errhandler.hpp"
 #include "mpi/core/error_codes.hpp"
@@ -24,6 +25,8 @@
 #include "mpi/p2p/send_buffer.hpp"
 
 namespace weft {
+
+class Halls;
 
 struct Process {
   Process();
@@ -58,6 +61,8 @@ struct Process {
   MPI_Request finished_send_handle = requests.add(&finished_send);
   Orphans orphans;
   SendBuffer send_buffer;
+  Ref<Halls> halls;                           // made when a communicator first wants one
+  std::optional<Algorithm> forced_algorithm;  // read from the settings by the first collective
 
   std::unique_ptr<Bootstrap> bootstrap;
   std::unique_ptr<Device> device;

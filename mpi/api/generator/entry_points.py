@@ -9,6 +9,11 @@ ENTRIES = {"anytime": "AnyTimeEntry", "lockless": "LocklessEntry"}
 DRIVERS = {"blocking": "run_collective", "nonblocking": "start_collective", "persistent": "prepare_collective"}
 
 
+def is_check_only(argument: Argument) -> bool:
+    """Whether the operation never sees it. A check with no C parameters of its own compares other arguments."""
+    return argument is INFO or bool(argument.kind.check and not argument.parameters)
+
+
 def value_of(argument: Argument) -> str:
     return f"{argument.name}_" if argument.kind.check else ", ".join(argument.parameters) or "process"
 
@@ -26,7 +31,7 @@ def conversions(function: Function) -> list[str]:
         given = [f'arg::Named{{{name}, "{name}"}}' for name in argument.parameters]
         given += [value_of(by_name[needed]) for needed in argument.context]
         call = f"arg::{argument.kind.check}({', '.join(['process', *given])})"
-        lines[argument.name] = f"{call};" if argument is INFO else f"auto&& {argument.name}_ = {call};"
+        lines[argument.name] = f"{call};" if is_check_only(argument) else f"auto&& {argument.name}_ = {call};"
 
     for argument in function.arguments:
         convert(argument)
@@ -35,7 +40,8 @@ def conversions(function: Function) -> list[str]:
 
 def operation_call(function: Function) -> str:
     operation = "weft::" + function.row.options.get("calls", function.row.name.lower())
-    passed = [value_of(argument) for argument in function.row.arguments if not argument.is_result]
+    arguments = [argument for argument in function.row.arguments if not is_check_only(argument)]
+    passed = [value_of(argument) for argument in arguments if not argument.is_result]
     if function.mode == "plain":
         return f"{operation}({', '.join(passed)})"
     passed.remove("comm_")
