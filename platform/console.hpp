@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 
 namespace weft {
 
@@ -28,6 +29,7 @@ inline std::string report_line(std::string_view message) {
   return encode_for(Stream::err, "weft: " + std::string(message) + "\n");
 }
 
-inline void report(std::string_view message) { write_all(Stream::err, report_line(message)); }
+// If this fails, there is nowhere left to say so.
+inline void report(std::string_view message) { std::ignore = write_all(Stream::err, report_line(message)); }
 
 }  // namespace weft

@@ -26,7 +26,7 @@ int exit_status_for(int code) { return code; }
 
 std::optional<std::filesystem::path> executable_at(const std::filesystem::path& path) {
   std::error_code ignored;
-  const std::filesystem::path with_suffix = path.native() + L".exe";
+  std::filesystem::path with_suffix = path.native() + L".exe";
   if (is_regular_file(with_suffix, ignored)) return with_suffix;
   if (path.has_extension() && is_regular_file(path, ignored)) return path;
   return std::nullopt;

@@ -30,6 +30,11 @@ int rank() { return std::stoi(environment_variable("WEFT_RANK").value_or("0")); 
 void say(Value line) { std::puts(line.c_str()); }
 void pause_for(int milliseconds) { std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds)); }
 
+// Bypasses the C library's buffer.
+void emit(std::string_view bytes, Stream stream = Stream::out) {
+  if (const std::error_code error = write_all(stream, bytes)) throw std::system_error(error);
+}
+
 void say_at_once(Value line) {
   say(line);
   std::fflush(stdout);
@@ -69,8 +74,8 @@ void count_processors(Value) {
 void write_lines(int count, std::size_t length) {
   const std::string piece(length / 3, static_cast<char>('a' + rank()));
   for (int line = 0; line < count; ++line) {
-    for (int part = 0; part < 3; ++part) write_all(Stream::out, piece);
-    write_all(Stream::out, "\n");
+    for (int part = 0; part < 3; ++part) emit(piece);
+    emit("\n");
   }
 }
 
@@ -82,7 +87,7 @@ void read_line(Value) {
 void copy_input(Value) {
   std::string buffer(65536, '\0');
   while (const std::size_t bytes = std::fread(buffer.data(), 1, buffer.size(), stdin)) {
-    write_all(Stream::out, {buffer.data(), bytes});
+    emit({buffer.data(), bytes});
   }
 }
 
@@ -116,8 +121,8 @@ void do_step(Value name, Value value) {
       {"say", say},
       {"ready", [](Value) { say_at_once(text("ready ", process_id())); }},
       {"prompt", [](Value words) { std::fputs(words.c_str(), stdout); }},
-      {"out", [](Value words) { write_all(Stream::out, words); }},
-      {"err", [](Value line) { write_all(Stream::err, line + '\n'); }},
+      {"out", [](Value words) { emit(words); }},
+      {"err", [](Value line) { emit(line + '\n', Stream::err); }},
       {"lines", [](Value count) { write_lines(std::stoi(count), 60); }},
       {"long-lines", [](Value length) { write_lines(4, std::stoul(length)); }},
       {"read", read_line},
@@ -140,7 +145,7 @@ void do_step(Value name, Value value) {
 
 int tool_main(const std::vector<std::string>& arguments) try {
   if (arguments.at(0) == "echo") {
-    for (const std::string& argument : arguments) write_all(Stream::out, argument + '\0');
+    for (const std::string& argument : arguments) emit(argument + '\0');
     return 0;
   }
   for (std::string step : arguments) {
@@ -153,7 +158,7 @@ int tool_main(const std::vector<std::string>& arguments) try {
   }
   return 0;
 } catch (const std::exception& error) {
-  write_all(Stream::err, text("probe: ", error.what(), '\n'));
+  std::fprintf(stderr, "probe: %s\n", error.what());
   return EXIT_FAILURE;
 }
 
