@@ -43,7 +43,7 @@ class Parser {
   Options parse(int cores);
 
   std::string value() {
-    if (attached_) return *std::exchange(attached_, std::nullopt);
+    if (std::optional<std::string> attached = std::exchange(attached_, std::nullopt)) return std::move(*attached);
     if (words_.empty()) reject(option_, " needs a value; see mpiexec --help");
     return take_word();
   }
