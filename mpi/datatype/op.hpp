@@ -10,7 +10,9 @@
 
 namespace weft {
 
-enum class Operator { sum, prod, min, max, band, bor, bxor, land, lor, lxor, minloc, maxloc, replace, no_op };
+struct Process;
+
+enum class Operator { sum, prod, min, max, band, bor, bxor, land, lor, lxor, minloc, maxloc, replace, no_op, user };
 
 // Sets out[i] = left[i] op right[i]. `out` is one of the two or overlaps neither.
 using Kernel = void (*)(const void* left, const void* right, void* out, std::size_t count);
@@ -24,6 +26,7 @@ class Op : public Object {
 
   const Operator what;
   const char* const name;
+  bool is_commutative = true;
 };
 
 // A new object for a predefined handle, or nothing if `handle` is not one.
@@ -37,15 +40,25 @@ class Reducer {
   Reducer(Op& op, const Datatype& type);
 
   Op* op() const { return op_; }
+  bool is_commutative() const { return op_->is_commutative; }
+  // If so, combine() drops the lock and runs the program's code, which may call MPI.
+  bool is_user_defined() const { return op_->what == Operator::user; }
 
   // Sets out = left op right, where `left` stands for the lower ranks. `out` is one of the two or overlaps neither.
+  // A user's operation is cheapest when `out` is `right`.
   void combine(const Buffer& left, const Buffer& right, const Buffer& out) const {
-    kernel_(left.base(), right.base(), out.base(), out.count());
+    if (kernel_ != nullptr) [[likely]] {
+      kernel_(left.base(), right.base(), out.base(), out.count());
+    } else {
+      combine_slowly(left, right, out);
+    }
   }
 
  private:
+  void combine_slowly(const Buffer& left, const Buffer& right, const Buffer& out) const;
+
   Op* op_ = nullptr;
-  Kernel kernel_ = nullptr;
+  Kernel kernel_ = nullptr;  // only for a predefined operation on a predefined datatype
 };
 
 }  // namespace weft
