@@ -30,6 +30,7 @@ struct HandleKind {
 constexpr HandleKind kind_of(MPI_Comm /*handle*/) { return {MPI_ERR_COMM, "a communicator"}; }
 constexpr HandleKind kind_of(MPI_Datatype /*handle*/) { return {MPI_ERR_TYPE, "a datatype"}; }
 constexpr HandleKind kind_of(MPI_Errhandler /*handle*/) { return {MPI_ERR_ERRHANDLER, "an error handler"}; }
+constexpr HandleKind kind_of(MPI_Group /*handle*/) { return {MPI_ERR_GROUP, "a group"}; }
 constexpr HandleKind kind_of(MPI_Op /*handle*/) { return {MPI_ERR_OP, "an operation"}; }
 constexpr HandleKind kind_of(MPI_Request /*handle*/) { return {MPI_ERR_REQUEST, "a request"}; }
 
@@ -111,6 +112,10 @@ template <class Handle, class T>
 void store(Process& process, Handle& place, const Ref<T>& made) {
   auto& table = process.table(Handle{});
   place = made ? table.publish(*made) : table.null();
+}
+
+inline void store(Process& process, MPI_Group& place, const Ref<Group>& made) {
+  place = made->size() > 0 ? process.groups.publish(*made) : MPI_GROUP_EMPTY;
 }
 
 WEFT_INLINE void store(Process& process, MPI_Request& place, Request* request) {

@@ -14,6 +14,7 @@ namespace weft {
 
 class Planner;
 struct Process;
+class Topology;
 
 class Comm : public Object {
  public:
@@ -57,6 +58,8 @@ class Comm : public Object {
   Ref<Planner> planner;  // made by the first collective that has algorithms to choose from
   Ref<Errhandler> errhandler;
   std::string name;
+  Ref<Topology> topology;
+  std::uint8_t assertions = 0;  // the mpi_assert_ hints that are true, a bit for each
 
  private:
   static constexpr std::uint32_t tag_range = 1U << 30;
@@ -68,5 +71,6 @@ class Comm : public Object {
 
 inline int comm_rank(const Comm& comm) { return comm.rank; }
 inline int comm_size(const Comm& comm) { return comm.size(); }
+inline Ref<Group> comm_group(const Comm& comm) { return comm.group; }
 
 }  // namespace weft

@@ -1,41 +1,48 @@
 #include "mpi/comm/construct.hpp"
 
-#include <algorithm>
-#include <utility>
-#include <vector>
+#include <optional>
 
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
+#include "mpi/comm/group_calls.hpp"
+#include "mpi/comm/intercomm.hpp"
+#include "mpi/comm/leaders.hpp"
 #include "mpi/core/process.hpp"
 
 namespace weft {
+namespace {
 
-Ref<Comm> comm_dup(Comm& comm) {
-  return make_ref<Comm>(comm.process, comm.group, comm.rank, comm.next_child_context(), comm.errhandler);
+// No count is common to the members of an arbitrary group, so its first member picks the context.
+Ref<Comm> create_among(Process& process, Group& group, Context channel, const Ref<Errhandler>& errhandler) {
+  const Ref<Comm> meeting = meeting_of(process, group, channel);
+  Little<std::uint64_t> bits = unique_context(process).bits();
+  run_collective(*meeting, bcast, Buffer::of(bits), 0);
+  return make_ref<Comm>(process, &group, meeting->rank, Context::from_bits(bits), errhandler);
 }
 
-Ref<Comm> comm_split(Comm& comm, int color, int key) {
-  struct Choice {
-    Little<std::int32_t> color;
-    Little<std::int32_t> key;
-  };
-  const Context context = comm.next_child_context().derive(color);
-  Choice own{color, key};
-  std::vector<Choice> choices(comm.size());
-  run_collective(comm, allgather, Buffer::of(own), Blocks(Buffer::of(choices.front())));
-  if (color == MPI_UNDEFINED) return {};
+}  // namespace
 
-  std::vector<std::pair<int, int>> order;  // key, then rank in `comm`
-  order.reserve(choices.size());
-  for (int rank = 0; rank < comm.size(); ++rank) {
-    if (choices[rank].color == color) order.emplace_back(choices[rank].key, rank);
+Ref<Comm> comm_dup(Comm& comm) {
+  const Context context = comm.next_child_context();
+  if (comm.is_inter()) return make_intercomm(comm, comm.group, comm.rank, comm.peers, context);
+  return make_ref<Comm>(comm.process, comm.group, comm.rank, context, comm.errhandler);
+}
+
+Ref<Comm> comm_create(Comm& comm, Group& group) {
+  const Context context = comm.next_child_context();
+  const std::optional<int> rank = group_rank(comm.process, group);
+  if (comm.is_inter()) {
+    const Ref<Group> remote = decode_group(swap_sides(comm, context, encode_group(group)));
+    return rank && remote->size() > 0 ? make_intercomm(comm, &group, *rank, remote, context) : Ref<Comm>();
   }
-  std::ranges::sort(order);
-  std::vector<PeerId> members;
-  members.reserve(order.size());
-  for (const auto& [its_key, rank] : order) members.push_back((*comm.group)[rank]);
-  const auto own_rank = static_cast<int>(std::ranges::find(order, std::pair(key, comm.rank)) - order.begin());
-  return make_ref<Comm>(comm.process, make_ref<Group>(std::move(members)), own_rank, context, comm.errhandler);
+  if (!rank) return {};
+  // Members may pass different groups if those are disjoint.
+  return make_ref<Comm>(comm.process, &group, *rank, context.derive(number_of(group[0])), comm.errhandler);
+}
+
+Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
+  if (!group_rank(comm.process, group)) return {};
+  return create_among(comm.process, group, comm.context.aside(Purpose::subgroup).derive(tag), comm.errhandler);
 }
 
 void comm_free(Process& process, Owned<Comm, MPI_Comm> comm) {

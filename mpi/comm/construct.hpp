@@ -7,8 +7,9 @@
 namespace weft {
 
 Ref<Comm> comm_dup(Comm& comm);
-// Gives nothing for the colour MPI_UNDEFINED.
-Ref<Comm> comm_split(Comm& comm, int color, int key);
+// These give nothing to a process outside `group`.
+Ref<Comm> comm_create(Comm& comm, Group& group);
+Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag);
 void comm_free(Process& process, Owned<Comm, MPI_Comm> comm);
 
 }  // namespace weft

@@ -2,7 +2,10 @@
 
 namespace weft {
 
-Process::Process() { define_errhandlers(*this); }
+Process::Process() {
+  define_errhandlers(*this);
+  groups.define(MPI_GROUP_EMPTY, GroupBuilder().finish());
+}
 
 Bootstrap& Process::join() {
   if (!bootstrap) bootstrap = join_job();

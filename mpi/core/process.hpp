@@ -33,11 +33,13 @@ struct Process {
 
   // Makes contact with the launcher on first use.
   Bootstrap& join();
+  PeerId self() { return {join().job().id, join().job().rank}; }
 
   // The table for a kind of handle.
   auto& table(MPI_Comm /*kind*/) { return comms; }
   auto& table(MPI_Datatype /*kind*/) { return datatypes; }
   auto& table(MPI_Errhandler /*kind*/) { return errhandlers; }
+  auto& table(MPI_Group /*kind*/) { return groups; }
   auto& table(MPI_Op /*kind*/) { return ops; }
   auto& table(MPI_Request /*kind*/) { return requests; }
 
@@ -52,9 +54,11 @@ struct Process {
   Registry<Comm, MPI_Comm> comms{MPI_COMM_NULL, 3};
   Registry<Datatype, MPI_Datatype> datatypes{MPI_DATATYPE_NULL, 0xf0};
   Registry<Errhandler, MPI_Errhandler> errhandlers{MPI_ERRHANDLER_NULL, 4};
+  Registry<Group, MPI_Group> groups{MPI_GROUP_NULL, 2};
   Registry<Op, MPI_Op> ops{MPI_OP_NULL, 0x20};
   HandleTable<Request, MPI_Request> requests{MPI_REQUEST_NULL, 1};
   ErrorCodes error_codes;
+  std::uint64_t unique_contexts = 0;  // how many this process has made
 
   // Stands for every send that was over by the time its call returned.
   FinishedRequest finished_send;
