@@ -25,9 +25,9 @@ int color(Process& /*process*/, Named<int> color) {
   fail(MPI_ERR_ARG, color.name, " is ", color.value, ", but it must be 0 or more, or MPI_UNDEFINED");
 }
 
-MPI_Info hints(Process& /*process*/, Named<MPI_Info> info) {
-  if (info.value == MPI_INFO_NULL || info.value == MPI_INFO_ENV) return info.value;
-  fail_handle({MPI_ERR_INFO, "an info object"}, info.name, info.value, false);
+const Info& hints(Process& process, Named<MPI_Info> info) {
+  static const Info none;
+  return info.value == MPI_INFO_NULL ? none : object(process, info);
 }
 
 }  // namespace weft::arg

@@ -31,17 +31,21 @@ constexpr HandleKind kind_of(MPI_Comm /*handle*/) { return {MPI_ERR_COMM, "a com
 constexpr HandleKind kind_of(MPI_Datatype /*handle*/) { return {MPI_ERR_TYPE, "a datatype"}; }
 constexpr HandleKind kind_of(MPI_Errhandler /*handle*/) { return {MPI_ERR_ERRHANDLER, "an error handler"}; }
 constexpr HandleKind kind_of(MPI_Group /*handle*/) { return {MPI_ERR_GROUP, "a group"}; }
+constexpr HandleKind kind_of(MPI_Info /*handle*/) { return {MPI_ERR_INFO, "an info object"}; }
+constexpr HandleKind kind_of(MPI_Session /*handle*/) { return {MPI_ERR_SESSION, "a session"}; }
 constexpr HandleKind kind_of(MPI_Op /*handle*/) { return {MPI_ERR_OP, "an operation"}; }
 constexpr HandleKind kind_of(MPI_Request /*handle*/) { return {MPI_ERR_REQUEST, "a request"}; }
 
 [[noreturn]] void fail_handle(HandleKind kind, const char* name, const void* handle, bool was_freed);
 
-// Predefined datatypes and operations are made on first use, so that an idle rank is small.
+// Most predefined objects are made on first use, so that an idle rank is small.
 template <class Handle>
 WEFT_COLD auto& define_or_fail(Process& process, Handle handle, const char* name) {
   auto& table = process.table(handle);
   if constexpr (requires { make_predefined(handle); }) {
     if (const auto made = make_predefined(handle)) return table.define(handle, made);
+  } else if constexpr (requires { make_predefined(process, handle); }) {
+    if (const auto made = make_predefined(process, handle)) return table.define(handle, made);
   }
   fail_handle(kind_of(handle), name, handle, table.was_freed(handle));
   return *table.find(handle);
@@ -86,7 +90,8 @@ inline std::size_t memory_size(Process& /*process*/, Named<MPI_Aint> size) { ret
 
 int thread_level(Process& process, Named<int> level);
 int color(Process& process, Named<int> color);
-MPI_Info hints(Process& process, Named<MPI_Info> info);
+// MPI_INFO_NULL gives an object with no keys.
+const Info& hints(Process& process, Named<MPI_Info> info);
 
 // What an operation returns goes to its row's result through one of these.
 template <class T>

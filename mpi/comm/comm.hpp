@@ -7,6 +7,7 @@
 
 #include "mpi/comm/context.hpp"
 #include "mpi/comm/group.hpp"
+#include "mpi/core/attributes.hpp"
 #include "mpi/core/errhandler.hpp"
 #include "mpi/core/object.hpp"
 
@@ -60,6 +61,7 @@ class Comm : public Object {
   std::string name;
   Ref<Topology> topology;
   std::uint8_t assertions = 0;  // the mpi_assert_ hints that are true, a bit for each
+  Attributes attributes;
 
  private:
   static constexpr std::uint32_t tag_range = 1U << 30;

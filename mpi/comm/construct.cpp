@@ -24,8 +24,10 @@ Ref<Comm> create_among(Process& process, Group& group, Context channel, const Re
 
 Ref<Comm> comm_dup(Comm& comm) {
   const Context context = comm.next_child_context();
-  if (comm.is_inter()) return make_intercomm(comm, comm.group, comm.rank, comm.peers, context);
-  return make_ref<Comm>(comm.process, comm.group, comm.rank, context, comm.errhandler);
+  Ref<Comm> copy = comm.is_inter() ? make_intercomm(comm, comm.group, comm.rank, comm.peers, context)
+                                   : make_ref<Comm>(comm.process, comm.group, comm.rank, context, comm.errhandler);
+  copy_attributes(comm.process, comm, *copy);
+  return copy;
 }
 
 Ref<Comm> comm_create(Comm& comm, Group& group) {
@@ -47,6 +49,7 @@ Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
 
 void comm_free(Process& process, Owned<Comm, MPI_Comm> comm) {
   if (process.comms.is_predefined(comm.object)) fail(MPI_ERR_COMM, "a predefined communicator cannot be freed");
+  delete_attributes(process, comm.object);
   comm.free(process.comms);
 }
 

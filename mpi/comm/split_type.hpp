@@ -2,9 +2,10 @@
 #pragma once
 
 #include "mpi/comm/comm.hpp"
+#include "mpi/core/info.hpp"
 
 namespace weft {
 
-Ref<Comm> comm_split_type(Comm& comm, int type, int key, MPI_Info /*hints*/);
+Ref<Comm> comm_split_type(Comm& comm, int type, int key, const Info& /*hints*/);
 
 }  // namespace weft

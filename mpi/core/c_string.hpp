@@ -13,4 +13,15 @@ inline int write_c_string(char* to, std::size_t capacity, std::string_view from)
   return static_cast<int>(length);
 }
 
+// A buffer and its size. The size becomes what the whole text needs, so a size of 0 only asks for that.
+struct SizedText {
+  void write(std::string_view from) const {
+    if (size > 0) write_c_string(buffer, size, from);
+    size = static_cast<int>(from.size()) + 1;
+  }
+
+  char* buffer;
+  int& size;
+};
+
 }  // namespace weft

@@ -40,7 +40,7 @@ double wtime(Process& process) {
 
 double wtick() { return std::chrono::duration<double>(clock_resolution()).count(); }
 
-void* alloc_mem(std::size_t bytes, MPI_Info /*hints*/) {
+void* alloc_mem(std::size_t bytes, const Info& /*hints*/) {
   void* memory = ::operator new(bytes, alignment, std::nothrow);
   if (memory == nullptr) fail(MPI_ERR_NO_MEM, "there is no memory for ", bytes, " bytes");
   return memory;

@@ -48,6 +48,12 @@ int raise(Process& process, std::string_view call, const Error& error, Comm* com
   return code;
 }
 
+void fail_callback(Process& process, int code, std::string_view function) {
+  const int its_class = process.error_codes.class_of(code).value_or(MPI_ERR_OTHER);
+  // MPI_ERR_INTERN would say that the library itself cannot go on.
+  fail(its_class == MPI_ERR_INTERN ? MPI_ERR_OTHER : its_class, function, " returned error code ", code);
+}
+
 void end_job(Process& process, int status, std::string_view reason) {
   Bootstrap& bootstrap = process.join();
   bootstrap.abort(status, text("rank ", bootstrap.job().rank, ": ", reason));

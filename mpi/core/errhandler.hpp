@@ -11,6 +11,7 @@
 namespace weft {
 
 struct Process;
+class Session;
 
 class Errhandler : public Object {
  public:
@@ -18,9 +19,11 @@ class Errhandler : public Object {
 
   explicit Errhandler(Action its_action) : action(its_action) {}
   explicit Errhandler(MPI_Comm_errhandler_function* function) : action(Action::call_function), on_comm(function) {}
+  explicit Errhandler(MPI_Session_errhandler_function* function) : action(Action::call_function), on_session(function) {}
 
   const Action action;
   MPI_Comm_errhandler_function* const on_comm = nullptr;
+  MPI_Session_errhandler_function* const on_session = nullptr;
 };
 
 void define_errhandlers(Process& process);
@@ -28,6 +31,9 @@ void define_errhandlers(Process& process);
 // Gives `error`, met in `call`, to the handler of `comm`; with no `comm`, to that of MPI_COMM_SELF.
 // Returns the code for the program, if the handler returns.
 int raise(Process& process, std::string_view call, const Error& error, Comm* comm);
+
+// Fails with the class of `code`, which a function of the program returned.
+[[noreturn]] void fail_callback(Process& process, int code, std::string_view function);
 
 // Shows which rank ends the job, and why.
 [[noreturn]] void end_job(Process& process, int status, std::string_view reason);

@@ -17,8 +17,9 @@ void define_comm(Process& process, MPI_Comm handle, const char* name, const Ref<
 
 }  // namespace
 
-int init_thread(Process& process, int* /*argc*/, char*** /*argv*/, int required) {
+int init_thread(Process& process, int* argc, char*** argv, int required) {
   if (process.was_initialized) fail(MPI_ERR_OTHER, "MPI was initialised before, and a process can do that only once");
+  if (argc != nullptr && argv != nullptr && *argv != nullptr) process.main_arguments.assign(*argv, *argv + *argc);
   const Job& job = process.join().job();
   process.device = open_device(*process.bootstrap);
   Messenger& messenger = process.messenger_when_running.emplace(*process.device, process.pool, job);
@@ -34,6 +35,7 @@ int init_thread(Process& process, int* /*argc*/, char*** /*argv*/, int required)
 }
 
 void finalize(Process& process) {
+  for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) delete_attributes(process, *process.comms.find(comm));
   process.progress().wait_until([&] { return process.orphans.are_done() && process.send_buffer.is_idle(); });
   // Until every rank is here, another may still need this one to answer or to take its packets.
   run_collective(*process.comms.find(MPI_COMM_WORLD), barrier);

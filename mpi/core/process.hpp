@@ -3,20 +3,26 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <string>
 #include <thread>
+#include <vector>
 
 #include "bootstrap/bootstrap.hpp"
 #include "devices/adi.hpp"
 #include "mpi/coll/algorithm.hpp"
 #include "mpi/comm/comm.hpp"
+#include "mpi/core/attributes.hpp"
 #include "mpi/core/errhandler.hpp"
 #include "mpi/core/error_codes.hpp"
 #include "mpi/core/handles.hpp"
+#include "mpi/core/info.hpp"
 #include "mpi/core/lock.hpp"
 #include "mpi/core/pool.hpp"
+#include "mpi/core/session.hpp"
 #include "mpi/datatype/datatype.hpp"
 #include "mpi/datatype/op.hpp"
 #include "mpi/p2p/messenger.hpp"
@@ -27,6 +33,8 @@
 namespace weft {
 
 class Halls;
+struct FortranFacts;
+struct Tools;
 
 struct Process {
   Process();
@@ -40,6 +48,8 @@ struct Process {
   auto& table(MPI_Datatype /*kind*/) { return datatypes; }
   auto& table(MPI_Errhandler /*kind*/) { return errhandlers; }
   auto& table(MPI_Group /*kind*/) { return groups; }
+  auto& table(MPI_Info /*kind*/) { return infos; }
+  auto& table(MPI_Session /*kind*/) { return sessions; }
   auto& table(MPI_Op /*kind*/) { return ops; }
   auto& table(MPI_Request /*kind*/) { return requests; }
 
@@ -49,12 +59,20 @@ struct Process {
   std::atomic<bool> was_finalized = false;
   int thread_level = MPI_THREAD_SINGLE;
   std::thread::id main_thread;
+  int users = 0;  // the open sessions, and the world between MPI_Init and MPI_Finalize
+  std::vector<std::string> main_arguments;
+  std::array<int, MPI_UNIVERSE_SIZE - MPI_TAG_UB + 1> predefined_attributes{};  // a program gets pointers to these
+  Keyvals keyvals;
+  Ref<FortranFacts> fortran;  // made on first use, as is the next
+  Ref<Tools> tools;
 
   Pool pool;
   Registry<Comm, MPI_Comm> comms{MPI_COMM_NULL, 3};
   Registry<Datatype, MPI_Datatype> datatypes{MPI_DATATYPE_NULL, 0xf0};
   Registry<Errhandler, MPI_Errhandler> errhandlers{MPI_ERRHANDLER_NULL, 4};
   Registry<Group, MPI_Group> groups{MPI_GROUP_NULL, 2};
+  Registry<Info, MPI_Info> infos{MPI_INFO_NULL, 2};
+  Registry<Session, MPI_Session> sessions{MPI_SESSION_NULL, 1};
   Registry<Op, MPI_Op> ops{MPI_OP_NULL, 0x20};
   HandleTable<Request, MPI_Request> requests{MPI_REQUEST_NULL, 1};
   ErrorCodes error_codes;

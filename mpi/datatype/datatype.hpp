@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "mpi/core/attributes.hpp"
 #include "mpi/core/object.hpp"
 #include "mpi/datatype/element.hpp"
 
@@ -31,6 +32,7 @@ class Datatype : public Object {
   Element element;
   std::vector<Run> runs;
   std::string name;
+  Attributes attributes;
 };
 
 // A new object for a predefined handle, or nothing if `handle` is not one.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-KIND = re.compile(r"kind (\w+): (.+?)(?: -> (\w+)(?:\((.*)\))?)?")
+KIND = re.compile(r"kind (\w+): (.+?)(?: -> ([\w<>]+)(?:\((.*)\))?)?")
 ROW = re.compile(r"(\w+)(?: \[(.*)\])?:(.*)")
 ARGUMENT = re.compile(r"(=)?(?:([\w,]+):)?(\w+)(?:\(([\w,]*)\))?")
 
