@@ -1,5 +1,8 @@
 #include "mpi/api/p2p_arguments.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 namespace weft::arg {
 
 void fail_rank(int error_class, Named<int> rank, const Comm& comm, const char* also_valid) {
@@ -14,9 +17,15 @@ void fail_address(const char* name, const void* address) {
        address == MPI_IN_PLACE ? " is MPI_IN_PLACE, which is not allowed here" : " is a null pointer");
 }
 
-void check_huge_count(const char* name, std::size_t count, const Datatype& type) {
+void fail_uncommitted(const char* name) {
+  fail(MPI_ERR_TYPE, name, " is not committed; call MPI_Type_commit before using it for data");
+}
+
+void check_count_fits(const char* name, std::size_t count, const Datatype& type) {
   if (type.size == 0) return;
-  const std::size_t most = std::numeric_limits<std::ptrdiff_t>::max() / type.size;
+  constexpr std::size_t largest = std::numeric_limits<std::ptrdiff_t>::max();
+  const std::size_t most =
+      largest / std::max<std::size_t>({type.size, type.external_size, static_cast<std::size_t>(std::abs(type.extent))});
   if (count > most) fail(MPI_ERR_COUNT, name, " is ", count, ", but for ", type.label(), " it must be 0 to ", most);
 }
 

@@ -11,7 +11,8 @@ namespace weft::arg {
 
 [[noreturn]] void fail_rank(int error_class, Named<int> rank, const Comm& comm, const char* also_valid);
 [[noreturn]] void fail_address(const char* name, const void* address);
-void check_huge_count(const char* name, std::size_t count, const Datatype& type);
+[[noreturn]] void fail_uncommitted(const char* name);
+void check_count_fits(const char* name, std::size_t count, const Datatype& type);
 
 // `address` is about to be used for some data. With absolute displacements, null is MPI_BOTTOM and is fine.
 WEFT_INLINE void check_address(const char* name, const void* address, const Datatype& type) {
@@ -19,19 +20,27 @@ WEFT_INLINE void check_address(const char* name, const void* address, const Data
     fail_address(name, address);
 }
 
-WEFT_INLINE Datatype& committed(Process& process, Named<MPI_Datatype> datatype) { return object(process, datatype); }
+WEFT_INLINE Datatype& committed(Process& process, Named<MPI_Datatype> datatype) {
+  Datatype& type = object(process, datatype);
+  if (!type.is_committed()) fail_uncommitted(datatype.name);
+  return type;
+}
 
+// One test covers both an overflow and a datatype that is not committed.
 template <class Count>
-WEFT_INLINE std::size_t count_of(Named<Count> count, const Datatype& type) {
+WEFT_INLINE std::size_t count_of(Named<Count> count, const Datatype& type, const char* type_name = "datatype") {
   const std::size_t items = not_negative(count, MPI_ERR_COUNT);
-  if ((items | type.size) > std::numeric_limits<int>::max()) check_huge_count(count.name, items, type);
+  if ((items | type.count_guard) > std::numeric_limits<int>::max()) [[unlikely]] {
+    if (!type.is_committed()) fail_uncommitted(type_name);
+    check_count_fits(count.name, items, type);
+  }
   return items;
 }
 
 template <class Address, class Count>
 WEFT_INLINE Buffer buffer(Process& process, Named<Address> address, Named<Count> count, Named<MPI_Datatype> datatype) {
-  Datatype& type = committed(process, datatype);
-  const std::size_t items = count_of(count, type);
+  Datatype& type = object(process, datatype);
+  const std::size_t items = count_of(count, type, datatype.name);
   if (reinterpret_cast<std::uintptr_t>(address.value) <= 1 && items > 0) [[unlikely]] {
     check_address(address.name, address.value, type);
   }

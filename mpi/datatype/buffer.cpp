@@ -3,54 +3,43 @@
 #include <algorithm>
 #include <array>
 
+#include "mpi/datatype/cursor.hpp"
+
 namespace weft {
 namespace {
 
-// Calls `visit(address, bytes)` for each run of the packed range, in order.
-template <class Visit>
-void for_each_run(const Datatype& type, std::byte* base, std::size_t offset, std::size_t bytes, Visit visit) {
+template <Direction Way>
+void move_packed(const Datatype& type, std::byte* base, std::size_t offset, std::byte* packed, std::size_t bytes) {
   if (bytes == 0) return;
-  std::size_t skip = offset % type.size;
-  for (auto item = static_cast<std::ptrdiff_t>(offset / type.size); bytes > 0; ++item) {
-    for (const Datatype::Run& run : type.runs) {
-      const std::size_t skipped = std::min(skip, run.bytes);
-      const std::size_t taken = std::min(run.bytes - skipped, bytes);
-      visit(displaced(base, item * type.extent + run.offset) + skipped, taken);
-      skip -= skipped;
-      bytes -= taken;
-    }
-  }
+  Cursor<Way>(packed).move(offset + bytes <= type.size ? type.layout : type.items, base, offset, bytes);
 }
 
 }  // namespace
 
 void Buffer::pack_scattered(const Datatype& type, std::byte* base, std::size_t offset, std::byte* to,
                             std::size_t bytes) {
-  for_each_run(type, base, offset, bytes, [&](const std::byte* run, std::size_t length) {
-    copy_bytes(to, run, length);
-    to += length;
-  });
+  move_packed<Direction::pack>(type, base, offset, to, bytes);
 }
 
 void Buffer::unpack_scattered(const Datatype& type, std::byte* base, std::size_t offset, const std::byte* from,
                               std::size_t bytes) {
-  for_each_run(type, base, offset, bytes, [&](std::byte* run, std::size_t length) {
-    copy_bytes(run, from, length);
-    from += length;
-  });
+  move_packed<Direction::unpack>(type, base, offset, const_cast<std::byte*>(from), bytes);
+}
+
+void copy(const Buffer& from, std::size_t from_offset, const Buffer& to, std::size_t to_offset, std::size_t bytes) {
+  if (from.is_contiguous()) return to.unpack(to_offset, from.start() + from_offset, bytes);
+  if (to.is_contiguous()) return from.pack(from_offset, to.start() + to_offset, bytes);
+  std::array<std::byte, 8192> packed;
+  for (std::size_t done = 0; done < bytes; done += packed.size()) {
+    const std::size_t piece = std::min(packed.size(), bytes - done);
+    from.pack(from_offset + done, packed.data(), piece);
+    to.unpack(to_offset + done, packed.data(), piece);
+  }
 }
 
 void copy(const Buffer& from, const Buffer& to) {
   if (from.base() == to.base() && from.type() == to.type()) return;
-  const std::size_t bytes = std::min(from.bytes(), to.bytes());
-  if (from.is_contiguous()) return to.unpack(0, from.start(), bytes);
-  if (to.is_contiguous()) return from.pack(0, to.start(), bytes);
-  std::array<std::byte, 8192> packed;
-  for (std::size_t done = 0; done < bytes; done += packed.size()) {
-    const std::size_t piece = std::min(packed.size(), bytes - done);
-    from.pack(done, packed.data(), piece);
-    to.unpack(done, packed.data(), piece);
-  }
+  copy(from, 0, to, 0, std::min(from.bytes(), to.bytes()));
 }
 
 }  // namespace weft

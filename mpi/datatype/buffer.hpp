@@ -94,5 +94,7 @@ class Buffer {
 
 // Copies as a message would, but no more than both buffers hold.
 void copy(const Buffer& from, const Buffer& to);
+// The same for a part of each packed form.
+void copy(const Buffer& from, std::size_t from_offset, const Buffer& to, std::size_t to_offset, std::size_t bytes);
 
 }  // namespace weft

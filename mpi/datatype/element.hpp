@@ -1,43 +1,41 @@
-// What a predefined datatype holds, as far as reductions care.
+// What a predefined datatype holds, as far as reductions and conversions care.
 #pragma once
 
 #include <cstdint>
 
 namespace weft {
 
-// The machine's representation.
+// The machine's representation. A complex number is two of these.
 enum class Format : std::uint8_t {
   opaque,
   int8,
   int16,
   int32,
   int64,
+  int128,
   uint8,
   uint16,
   uint32,
   uint64,
+  float16,
   float32,
   float64,
+  float128,
   long_double,
-  complex32,
-  complex64,
-  long_double_complex,
-  float_int,
-  double_int,
-  long_int,
-  int_int,
-  short_int,
-  long_double_int,
-  float_float,
-  double_double,
 };
 
 // The standard's groups of types, which decide the operations that are allowed.
 enum class Family : std::uint8_t { none, c_integer, other_integer, floating, complex, logical, byte, pair };
 
+constexpr bool is_integer(Family family) { return family == Family::c_integer || family == Family::other_integer; }
+constexpr bool is_signed_integer(Format format) { return format >= Format::int8 && format <= Format::int128; }
+
 struct Element {
+  bool operator==(const Element&) const = default;
+
   Format format = Format::opaque;
   Family family = Family::none;
+  Format index = Format::opaque;  // of a pair, whose value has `format`
 };
 
 template <class Value, class Index>

@@ -6,9 +6,25 @@
 
 #include "mpi/datatype/op.hpp"
 #include "platform/compiler.hpp"
+#include "platform/rare_numbers.hpp"
 
 namespace weft {
 namespace {
+
+// std::complex is only for the standard's own floating types.
+template <class T>
+struct RareComplex {
+  friend RareComplex operator+(RareComplex a, RareComplex b) { return {T(a.real + b.real), T(a.imag + b.imag)}; }
+  friend RareComplex operator*(RareComplex a, RareComplex b) {
+    return {T(a.real * b.real - a.imag * b.imag), T(a.real * b.imag + a.imag * b.real)};
+  }
+
+  T real;
+  T imag;
+};
+
+template <class T>
+using Complex = std::conditional_t<std::is_floating_point_v<T> && sizeof(T) >= 4, std::complex<T>, RareComplex<T>>;
 
 // Integers are added and multiplied without a sign, which gives the same bits and wraps without being undefined.
 template <class T>
@@ -98,10 +114,9 @@ Kernel ordered(Operator what) {
   return arithmetic<Wrapping>(what);
 }
 
-template <class T>
+template <class T, class Bits>
 Kernel integer(Operator what) {
   using enum Operator;
-  using Bits = std::make_unsigned_t<T>;
   switch (what) {
     case band: return best_loop<band, Bits>();
     case bor: return best_loop<bor, Bits>();
@@ -119,9 +134,50 @@ Kernel location(Operator what) {
                                   : location_loop<Operator::maxloc, Value, Index>;
 }
 
+// Returns `choose(T{})` for the integer type of a format, if it is one of the usual widths.
+template <class Choose>
+Kernel for_integer(Format format, Choose choose) {
+  switch (format) {
+    case Format::int8: return choose(std::int8_t{});
+    case Format::int16: return choose(std::int16_t{});
+    case Format::int32: return choose(std::int32_t{});
+    case Format::int64: return choose(std::int64_t{});
+    case Format::uint8: return choose(std::uint8_t{});
+    case Format::uint16: return choose(std::uint16_t{});
+    case Format::uint32: return choose(std::uint32_t{});
+    case Format::uint64: return choose(std::uint64_t{});
+    default: return nullptr;
+  }
+}
+
+template <class Value>
+Kernel location_by_integer(Operator what, Format index) {
+  return for_integer(index, [what]<class Index>(Index) { return location<Value, Index>(what); });
+}
+
+template <class T>
+Kernel floating(Operator what, Element element) {
+  if constexpr (!std::is_void_v<T>) {
+    if (element.family == Family::floating) return ordered<T>(what);
+    if (element.family == Family::complex) return arithmetic<Complex<T>>(what);
+    if constexpr (std::is_floating_point_v<T>) {
+      return element.index == element.format ? location<T, T>(what) : location_by_integer<T>(what, element.index);
+    }
+  }
+  return nullptr;
+}
+
+template <class T, class Bits>
+Kernel widest_integer(Operator what, Family family) {
+  if constexpr (!std::is_void_v<T>) {
+    if (family != Family::pair) return integer<T, Bits>(what);
+  }
+  return nullptr;
+}
+
 bool is_defined(Operator what, Family family) {
   using enum Operator;
-  const bool is_integer = family == Family::c_integer || family == Family::other_integer;
+  const bool is_integer = weft::is_integer(family);
   switch (what) {
     case sum:
     case prod: return is_integer || family == Family::floating || family == Family::complex;
@@ -144,31 +200,18 @@ bool is_defined(Operator what, Family family) {
 Kernel find_kernel(Operator what, Element element) {
   if (!is_defined(what, element.family)) return nullptr;
   switch (element.format) {
-    case Format::int8: return integer<std::int8_t>(what);
-    case Format::int16: return integer<std::int16_t>(what);
-    case Format::int32: return integer<std::int32_t>(what);
-    case Format::int64: return integer<std::int64_t>(what);
-    case Format::uint8: return integer<std::uint8_t>(what);
-    case Format::uint16: return integer<std::uint16_t>(what);
-    case Format::uint32: return integer<std::uint32_t>(what);
-    case Format::uint64: return integer<std::uint64_t>(what);
-    case Format::float32: return ordered<float>(what);
-    case Format::float64: return ordered<double>(what);
-    case Format::long_double: return ordered<long double>(what);
-    case Format::complex32: return arithmetic<std::complex<float>>(what);
-    case Format::complex64: return arithmetic<std::complex<double>>(what);
-    case Format::long_double_complex: return arithmetic<std::complex<long double>>(what);
-    case Format::float_int: return location<float, int>(what);
-    case Format::double_int: return location<double, int>(what);
-    case Format::long_int: return location<long, int>(what);
-    case Format::int_int: return location<int, int>(what);
-    case Format::short_int: return location<short, int>(what);
-    case Format::long_double_int: return location<long double, int>(what);
-    case Format::float_float: return location<float, float>(what);
-    case Format::double_double: return location<double, double>(what);
-    case Format::opaque: break;
+    case Format::float16: return floating<Float16>(what, element);
+    case Format::float32: return floating<float>(what, element);
+    case Format::float64: return floating<double>(what, element);
+    case Format::float128: return floating<Float128>(what, element);
+    case Format::long_double: return floating<long double>(what, element);
+    case Format::int128: return widest_integer<Int128, Uint128>(what, element.family);
+    default:
+      return for_integer(element.format, [&]<class T>(T) {
+        return element.family == Family::pair ? location_by_integer<T>(what, element.index)
+                                              : integer<T, std::make_unsigned_t<T>>(what);
+      });
   }
-  return nullptr;
 }
 
 }  // namespace weft

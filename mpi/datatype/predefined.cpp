@@ -1,50 +1,42 @@
-#include <complex>
+#include <bit>
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
 #include "mpi/core/names.hpp"
-#include "mpi/datatype/datatype.hpp"
+#include "mpi/datatype/builder.hpp"
+#include "mpi/datatype/predefined.hpp"
+#include "platform/round_up.hpp"
 
 namespace weft {
 namespace {
 
-struct Description {
+struct Basic {
   MPI_Datatype handle;
   Element element;
-  std::size_t value_bytes;
-  std::size_t extent = value_bytes;
-  std::size_t index_offset = value_bytes;  // pairs have an index after their value
-  std::size_t index_bytes = 0;
+  std::size_t size;
+  std::size_t alignment = size;
+  std::size_t external_size = size;
 };
 
 template <class T>
-Description integer(MPI_Datatype handle, Family family = Family::c_integer) {
+Basic integer(MPI_Datatype handle, Family family = Family::c_integer, std::size_t external_size = sizeof(T)) {
   const Format narrowest = std::is_signed_v<T> ? Format::int8 : Format::uint8;
-  const int doublings = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
-  return {handle, {static_cast<Format>(static_cast<int>(narrowest) + doublings), family}, sizeof(T)};
+  const auto format = static_cast<Format>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
+  return {handle, {format, family}, sizeof(T), alignof(T), external_size};
 }
 
-template <class T>
-Description floating(MPI_Datatype handle, Format format) {
-  return {handle, {format, Family::floating}, sizeof(T)};
+Basic floating(MPI_Datatype handle, Format format) {
+  const Element element{format, Family::floating};
+  if (format == Format::long_double) return {handle, element, sizeof(long double), alignof(long double), 16};
+  return {handle, element, std::size_t{2} << (static_cast<int>(format) - static_cast<int>(Format::float16))};
 }
 
-template <class T>
-Description complex(MPI_Datatype handle, Format format) {
-  return {handle, {format, Family::complex}, sizeof(std::complex<T>)};
+Basic complex(MPI_Datatype handle, Format format) {
+  const Basic part = floating(handle, format);
+  return {handle, {format, Family::complex}, 2 * part.size, part.alignment, 2 * part.external_size};
 }
 
-template <class Value, class Index>
-Description pair(MPI_Datatype handle, Format format) {
-  using Pair = ValueAndIndex<Value, Index>;
-  return {handle, {format, Family::pair}, sizeof(Value), sizeof(Pair), offsetof(Pair, index), sizeof(Index)};
-}
-
-// Moved, but not computed with.
-Description opaque(MPI_Datatype handle, std::size_t bytes) { return {handle, {}, bytes}; }
-
-std::vector<Description> descriptions() {
+std::vector<Basic> basic_types() {
   return {
       // The standard allows no arithmetic on MPI_CHAR, but programs do it and the other libraries let them.
       integer<char>(MPI_CHAR),
@@ -54,8 +46,8 @@ std::vector<Description> descriptions() {
       integer<unsigned short>(MPI_UNSIGNED_SHORT),
       integer<int>(MPI_INT),
       integer<unsigned>(MPI_UNSIGNED),
-      integer<long>(MPI_LONG),
-      integer<unsigned long>(MPI_UNSIGNED_LONG),
+      integer<long>(MPI_LONG, Family::c_integer, 4),
+      integer<unsigned long>(MPI_UNSIGNED_LONG, Family::c_integer, 4),
       integer<long long>(MPI_LONG_LONG),
       integer<unsigned long long>(MPI_UNSIGNED_LONG_LONG),
       integer<std::int8_t>(MPI_INT8_T),
@@ -74,6 +66,7 @@ std::vector<Description> descriptions() {
       integer<std::int16_t>(MPI_INTEGER2, Family::other_integer),
       integer<std::int32_t>(MPI_INTEGER4, Family::other_integer),
       integer<std::int64_t>(MPI_INTEGER8, Family::other_integer),
+      {MPI_INTEGER16, {Format::int128, Family::other_integer}, 16},
       integer<bool>(MPI_C_BOOL, Family::logical),
       integer<bool>(MPI_CXX_BOOL, Family::logical),
       integer<std::int32_t>(MPI_LOGICAL, Family::logical),
@@ -81,64 +74,84 @@ std::vector<Description> descriptions() {
       integer<std::int16_t>(MPI_LOGICAL2, Family::logical),
       integer<std::int32_t>(MPI_LOGICAL4, Family::logical),
       integer<std::int64_t>(MPI_LOGICAL8, Family::logical),
+      {MPI_LOGICAL16, {Format::int128, Family::logical}, 16},
       integer<std::uint8_t>(MPI_BYTE, Family::byte),
-      floating<float>(MPI_FLOAT, Format::float32),
-      floating<float>(MPI_REAL, Format::float32),
-      floating<float>(MPI_REAL4, Format::float32),
-      floating<double>(MPI_DOUBLE, Format::float64),
-      floating<double>(MPI_DOUBLE_PRECISION, Format::float64),
-      floating<double>(MPI_REAL8, Format::float64),
-      floating<long double>(MPI_LONG_DOUBLE, Format::long_double),
-      complex<float>(MPI_C_FLOAT_COMPLEX, Format::complex32),
-      complex<float>(MPI_CXX_FLOAT_COMPLEX, Format::complex32),
-      complex<float>(MPI_COMPLEX, Format::complex32),
-      complex<float>(MPI_COMPLEX8, Format::complex32),
-      complex<double>(MPI_C_DOUBLE_COMPLEX, Format::complex64),
-      complex<double>(MPI_CXX_DOUBLE_COMPLEX, Format::complex64),
-      complex<double>(MPI_DOUBLE_COMPLEX, Format::complex64),
-      complex<double>(MPI_COMPLEX16, Format::complex64),
-      complex<long double>(MPI_C_LONG_DOUBLE_COMPLEX, Format::long_double_complex),
-      complex<long double>(MPI_CXX_LONG_DOUBLE_COMPLEX, Format::long_double_complex),
-      pair<float, int>(MPI_FLOAT_INT, Format::float_int),
-      pair<double, int>(MPI_DOUBLE_INT, Format::double_int),
-      pair<long, int>(MPI_LONG_INT, Format::long_int),
-      pair<int, int>(MPI_2INT, Format::int_int),
-      pair<int, int>(MPI_2INTEGER, Format::int_int),
-      pair<short, int>(MPI_SHORT_INT, Format::short_int),
-      pair<long double, int>(MPI_LONG_DOUBLE_INT, Format::long_double_int),
-      pair<float, float>(MPI_2REAL, Format::float_float),
-      pair<double, double>(MPI_2DOUBLE_PRECISION, Format::double_double),
-      opaque(MPI_PACKED, 1),
-      opaque(MPI_CHARACTER, 1),
-      opaque(MPI_WCHAR, sizeof(wchar_t)),
-      opaque(MPI_REAL2, 2),
-      opaque(MPI_COMPLEX4, 4),
-      opaque(MPI_INTEGER16, 16),
-      opaque(MPI_LOGICAL16, 16),
-      opaque(MPI_REAL16, 16),
-      opaque(MPI_COMPLEX32, 32),
+      integer<std::uint8_t>(MPI_PACKED, Family::none),
+      integer<std::uint8_t>(MPI_CHARACTER, Family::none),
+      integer<std::make_unsigned_t<wchar_t>>(MPI_WCHAR, Family::none, 2),
+      floating(MPI_REAL2, Format::float16),
+      floating(MPI_FLOAT, Format::float32),
+      floating(MPI_REAL, Format::float32),
+      floating(MPI_REAL4, Format::float32),
+      floating(MPI_DOUBLE, Format::float64),
+      floating(MPI_DOUBLE_PRECISION, Format::float64),
+      floating(MPI_REAL8, Format::float64),
+      floating(MPI_REAL16, Format::float128),
+      floating(MPI_LONG_DOUBLE, Format::long_double),
+      complex(MPI_COMPLEX4, Format::float16),
+      complex(MPI_C_FLOAT_COMPLEX, Format::float32),
+      complex(MPI_CXX_FLOAT_COMPLEX, Format::float32),
+      complex(MPI_COMPLEX, Format::float32),
+      complex(MPI_COMPLEX8, Format::float32),
+      complex(MPI_C_DOUBLE_COMPLEX, Format::float64),
+      complex(MPI_CXX_DOUBLE_COMPLEX, Format::float64),
+      complex(MPI_DOUBLE_COMPLEX, Format::float64),
+      complex(MPI_COMPLEX16, Format::float64),
+      complex(MPI_COMPLEX32, Format::float128),
+      complex(MPI_C_LONG_DOUBLE_COMPLEX, Format::long_double),
+      complex(MPI_CXX_LONG_DOUBLE_COMPLEX, Format::long_double),
   };
+}
+
+Ref<Datatype> make_basic_type(const Basic& basic) {
+  Ref<Datatype> type = make_ref<Datatype>();
+  type->size = basic.size;
+  type->extent = type->true_extent = static_cast<std::ptrdiff_t>(basic.size);
+  type->layout = Layout::run(0, basic.size);
+  type->elements = 1;
+  type->external_size = basic.external_size;
+  type->alignment = basic.alignment;
+  type->element = basic.element;
+  type->is_predefined = true;
+  type->commit();
+  return type;
 }
 
 }  // namespace
 
+std::vector<NamedPair> named_pairs() {
+  return {
+      {MPI_FLOAT_INT, MPI_FLOAT, MPI_INT},
+      {MPI_DOUBLE_INT, MPI_DOUBLE, MPI_INT},
+      {MPI_LONG_INT, MPI_LONG, MPI_INT},
+      {MPI_2INT, MPI_INT, MPI_INT},
+      {MPI_SHORT_INT, MPI_SHORT, MPI_INT},
+      {MPI_LONG_DOUBLE_INT, MPI_LONG_DOUBLE, MPI_INT},
+      {MPI_2INTEGER, MPI_INTEGER, MPI_INTEGER},
+      {MPI_2REAL, MPI_REAL, MPI_REAL},
+      {MPI_2DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION},
+  };
+}
+
+Ref<Datatype> make_pair_type(Datatype& value, Datatype& index) {
+  const auto index_offset = static_cast<std::int64_t>(round_up(value.size, index.alignment));
+  Ref<Datatype> type = TypeBuilder().add(value, 1).add(index, 1, index_offset).finish();
+  type->element = {value.element.format, Family::pair, index.element.format};
+  type->is_predefined = true;
+  type->commit();
+  return type;
+}
+
 Ref<Datatype> make_predefined(MPI_Datatype handle) {
-  for (const Description& description : descriptions()) {
-    if (description.handle != handle) continue;
-    Ref<Datatype> type = make_ref<Datatype>();
-    type->name = find_predefined_handle(handle)->name;
-    type->element = description.element;
-    type->size = description.value_bytes + description.index_bytes;
-    type->extent = static_cast<std::ptrdiff_t>(description.extent);
-    type->true_extent = static_cast<std::ptrdiff_t>(description.index_offset + description.index_bytes);
-    type->runs = {{0, description.value_bytes},
-                  {static_cast<std::ptrdiff_t>(description.index_offset), description.index_bytes}};
-    if (description.index_offset == description.value_bytes) {
-      type->contiguous_items = type->size == description.extent ? std::numeric_limits<std::size_t>::max() : 1;
-    }
-    return type;
+  Ref<Datatype> type;
+  for (const Basic& basic : basic_types()) {
+    if (basic.handle == handle) type = make_basic_type(basic);
   }
-  return {};
+  for (const NamedPair& pair : named_pairs()) {
+    if (pair.handle == handle) type = make_pair_type(*make_predefined(pair.value), *make_predefined(pair.index));
+  }
+  if (type) type->name = find_predefined_handle(handle)->name;
+  return type;
 }
 
 }  // namespace weft

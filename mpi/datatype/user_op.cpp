@@ -28,11 +28,11 @@ void UserOp::accumulate(const Buffer& in, const Buffer& inout) const {
   // The program may have freed its handle while a nonblocking reduction was under way. It is then lent a new one.
   Datatype& type = *inout.type();
   const bool is_lent = type.handle == 0;
-  MPI_Datatype handle = is_lent ? process_.datatypes.publish(type) : reinterpret_cast<MPI_Datatype>(type.handle);
+  MPI_Datatype given = is_lent ? process_.datatypes.publish(type) : reinterpret_cast<MPI_Datatype>(type.handle);
   const Ref<Datatype> kept(&type);
   {
     const Unlocked unlocked(process_.lock);
-    std::visit([&](auto* function) { call_in_pieces(function, in, inout, handle); }, function_);
+    std::visit([&](auto* function) { call_in_pieces(function, in, inout, given); }, function_);
   }
   if (is_lent && type.handle != 0) process_.datatypes.retire(type);
 }

@@ -15,13 +15,16 @@ namespace weft {
 // The private part starts with the length in bytes, which takes two ints.
 inline constexpr int status_cancelled_field = 2;
 
+WEFT_INLINE void set_bytes(MPI_Status& status, std::uint64_t bytes) {
+  std::memcpy(status.MPI_internal, &bytes, sizeof bytes);
+}
+
 // Leaves MPI_ERROR alone: only the calls that complete several requests write it.
 WEFT_INLINE void write_status(MPI_Status* status, const Outcome& outcome) {
   if (status == MPI_STATUS_IGNORE) return;
   status->MPI_SOURCE = outcome.source;
   status->MPI_TAG = outcome.tag;
-  const std::uint64_t bytes = outcome.bytes;
-  std::memcpy(status->MPI_internal, &bytes, sizeof bytes);
+  set_bytes(*status, outcome.bytes);
   status->MPI_internal[status_cancelled_field] = outcome.was_cancelled ? 1 : 0;
 }
 
