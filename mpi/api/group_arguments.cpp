@@ -31,7 +31,9 @@ class Repeats {
 // The last rank of a triplet need not be in the group if the stride passes over it.
 RankRange rank_range(const char* name, std::size_t index, const RangeTriplet& triplet, const Group& group) {
   const auto [first, last, stride] = triplet;
-  const auto shown = [&] { return text(name, '[', index, "] is (", triplet[0], ", ", triplet[1], ", ", triplet[2], ')'); };
+  const auto shown = [&] {
+    return text(name, '[', index, "] is (", triplet[0], ", ", triplet[1], ", ", triplet[2], ')');
+  };
   if (stride == 0) fail(MPI_ERR_ARG, shown(), ", but a stride cannot be 0");
   if (stride > 0 ? last < first : last > first) fail(MPI_ERR_ARG, shown(), ", whose stride leads away from its end");
   const std::int64_t steps = (std::int64_t{last} - first) / stride;
@@ -43,28 +45,27 @@ RankRange rank_range(const char* name, std::size_t index, const RangeTriplet& tr
 
 }  // namespace
 
-void check_rank_at(const char* name, std::size_t index, int rank, int size, const char* owner) {
-  if (rank < 0 || rank >= size) {
-    fail(MPI_ERR_RANK, name, '[', index, "] is ", rank, ", but ", owner, " has ", ranks_text(size));
+std::span<const int> ranks_in(Process& process, Named<const int*> array, std::size_t length, ValidRanks valid) {
+  const std::span<const int> ranks = array_of(process, array, length);
+  for (std::size_t index = 0; index < length; ++index) {
+    const int rank = ranks[index];
+    if ((rank >= 0 && rank < valid.count) || (rank == MPI_PROC_NULL && valid.or_nobody)) continue;
+    fail(MPI_ERR_RANK, array.name, '[', index, "] is ", rank, ", but ", valid.owner, " has ", ranks_text(valid.count));
   }
+  return ranks;
 }
 
 std::span<const int> distinct_ranks(Process& process, Named<int> count, Named<const int*> ranks, const Group& group) {
-  const std::span<const int> all = array_of(process, ranks, not_negative(count, MPI_ERR_ARG));
+  const std::span<const int> all =
+      ranks_in(process, ranks, not_negative(count, MPI_ERR_ARG), {group.size(), "the group"});
   Repeats repeats(ranks.name, group);
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    check_rank_at(ranks.name, index, all[index], group.size(), "the group");
-    repeats.check(index, all[index]);
-  }
+  for (std::size_t index = 0; index < all.size(); ++index) repeats.check(index, all[index]);
   return all;
 }
 
 std::span<const int> ranks_or_nobody(Process& process, Named<int> count, Named<const int*> ranks, const Group& group) {
-  const std::span<const int> all = array_of(process, ranks, not_negative(count, MPI_ERR_ARG));
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    if (all[index] != MPI_PROC_NULL) check_rank_at(ranks.name, index, all[index], group.size(), "the group");
-  }
-  return all;
+  return ranks_in(process, ranks, not_negative(count, MPI_ERR_ARG),
+                  {.count = group.size(), .owner = "the group", .or_nobody = true});
 }
 
 int* translated_ranks(Process& process, Named<int*> place, std::span<const int> ranks) {
@@ -116,11 +117,47 @@ int split_type(Process& /*process*/, Named<int> type) {
   fail(MPI_ERR_ARG, type.name, " is ", type.value, ", but it must be an MPI_COMM_TYPE_ constant or MPI_UNDEFINED");
 }
 
+Info* optional_info(Process& process, Named<MPI_Info> info) {
+  return info.value == MPI_INFO_NULL ? nullptr : &object(process, info);
+}
+
+std::string_view string_tag(Process& process, Named<const char*> tag) {
+  const std::string_view characters = pointer(process, tag);
+  if (characters.size() >= MPI_MAX_STRINGTAG_LEN) {
+    fail(MPI_ERR_ARG, tag.name, " has ", characters.size(), " characters, but the most is ", MPI_MAX_STRINGTAG_LEN - 1);
+  }
+  return characters;
+}
+
+Group& own_group(Process& process, Named<MPI_Group> handle) {
+  Group& group = object(process, handle);
+  if (group.size() > 0 && !group_rank(process, group)) {
+    fail(MPI_ERR_GROUP, "the calling process is not a member of ", handle.name);
+  }
+  return group;
+}
+
+int group_leader(Process& /*process*/, Named<int> rank, const Group& group) {
+  if (group.size() > 0 && (rank.value < 0 || rank.value >= group.size())) {
+    fail(MPI_ERR_RANK, rank.name, " is ", rank.value, ", but its group has ", ranks_text(group.size()));
+  }
+  return rank.value;
+}
+
+std::optional<PeerId> leader_in_group(Process& process, Named<MPI_Group> remote, Named<int> rank, const Group& local,
+                                      int leader) {
+  if (local.size() == 0 || remote.value == MPI_GROUP_EMPTY) return std::nullopt;
+  if (local[leader] != process.self()) return PeerId{};
+  const Group& group = object(process, remote);
+  return group[group_leader(process, rank, group)];
+}
+
 OtherLeader other_leader(Process& process, Named<MPI_Comm> bridge, Named<int> rank, Named<int> tag, const Comm& local,
                          int leader) {
   if (local.rank != leader) return {};
   const Comm& comm = object(process, bridge);
-  return {(*comm.peers)[member(process, rank, comm)], comm.context.aside(Purpose::leaders).derive(send_tag(process, tag))};
+  return {(*comm.peers)[member(process, rank, comm)],
+          comm.context.aside(Purpose::leaders).derive(send_tag(process, tag))};
 }
 
 }  // namespace weft::arg

@@ -1,7 +1,9 @@
 // The checks for groups, and for the arguments of the calls that make communicators.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "mpi/api/arguments.hpp"
@@ -15,8 +17,12 @@ std::span<T> array_of(Process& process, Named<T*> array, std::size_t length) {
   return {length > 0 ? pointer(process, array) : nullptr, length};
 }
 
-// `name[index]` is `rank`, which must be one of the `size` that `owner` has.
-void check_rank_at(const char* name, std::size_t index, int rank, int size, const char* owner);
+struct ValidRanks {
+  int count;
+  const char* owner;
+  bool or_nobody = false;  // whether MPI_PROC_NULL is valid too
+};
+std::span<const int> ranks_in(Process& process, Named<const int*> array, std::size_t length, ValidRanks valid);
 
 std::span<const int> distinct_ranks(Process& process, Named<int> count, Named<const int*> ranks, const Group& group);
 std::span<const int> ranks_or_nobody(Process& process, Named<int> count, Named<const int*> ranks, const Group& group);
@@ -29,8 +35,16 @@ Comm& intercomm(Process& process, Named<MPI_Comm> handle);
 Group& subgroup(Process& process, Named<MPI_Group> handle, const Comm& comm);
 int member(Process& process, Named<int> rank, const Comm& comm);
 int split_type(Process& process, Named<int> type);
+Info* optional_info(Process& process, Named<MPI_Info> info);
+std::string_view string_tag(Process& process, Named<const char*> tag);
 
-// These arguments count only at the leader.
+// The group of the calling process, unless it is empty.
+Group& own_group(Process& process, Named<MPI_Group> handle);
+int group_leader(Process& process, Named<int> rank, const Group& group);
+
+// These arguments count only at the leader, except that any member may say that the other group is empty.
+std::optional<PeerId> leader_in_group(Process& process, Named<MPI_Group> remote, Named<int> rank, const Group& local,
+                                      int leader);
 OtherLeader other_leader(Process& process, Named<MPI_Comm> bridge, Named<int> rank, Named<int> tag, const Comm& local,
                          int leader);
 

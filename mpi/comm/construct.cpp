@@ -5,6 +5,7 @@
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
 #include "mpi/comm/group_calls.hpp"
+#include "mpi/comm/hints.hpp"
 #include "mpi/comm/intercomm.hpp"
 #include "mpi/comm/leaders.hpp"
 #include "mpi/core/process.hpp"
@@ -20,14 +21,28 @@ Ref<Comm> create_among(Process& process, Group& group, Context channel, const Re
   return make_ref<Comm>(process, &group, meeting->rank, Context::from_bits(bits), errhandler);
 }
 
+Request* finish_idup(Comm& made, MPI_Comm& duplicate) {
+  duplicate = made.process.comms.publish(made);
+  return new (made.process.pool) FinishedRequest;
+}
+
 }  // namespace
 
 Ref<Comm> comm_dup(Comm& comm) {
   const Context context = comm.next_child_context();
   Ref<Comm> copy = comm.is_inter() ? make_intercomm(comm, comm.group, comm.rank, comm.peers, context)
                                    : make_ref<Comm>(comm.process, comm.group, comm.rank, context, comm.errhandler);
+  copy->topology = comm.topology;
   copy_attributes(comm.process, comm, *copy);
   return copy;
+}
+
+Ref<Comm> comm_dup_with_info(Comm& comm, const Info& hints) { return with_hints(comm_dup(comm), hints); }
+
+Request* comm_idup(Comm& comm, MPI_Comm& duplicate) { return finish_idup(*comm_dup(comm), duplicate); }
+
+Request* comm_idup_with_info(Comm& comm, const Info& hints, MPI_Comm& duplicate) {
+  return finish_idup(*comm_dup_with_info(comm, hints), duplicate);
 }
 
 Ref<Comm> comm_create(Comm& comm, Group& group) {
@@ -45,6 +60,12 @@ Ref<Comm> comm_create(Comm& comm, Group& group) {
 Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
   if (!group_rank(comm.process, group)) return {};
   return create_among(comm.process, group, comm.context.aside(Purpose::subgroup).derive(tag), comm.errhandler);
+}
+
+Ref<Comm> comm_create_from_group(Process& process, Group& group, std::string_view tag, const Info& hints,
+                                 Errhandler& errhandler) {
+  if (group.size() == 0) return {};
+  return with_hints(create_among(process, group, Context::root(Purpose::subgroup).derive(tag), &errhandler), hints);
 }
 
 void comm_free(Process& process, Owned<Comm, MPI_Comm> comm) {

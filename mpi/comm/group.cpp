@@ -41,7 +41,8 @@ std::optional<int> Group::rank_of(PeerId peer) const {
 }
 
 Ref<Group> Group::select(RankRange ranks) const {
-  if (is_strided() && ranks.count > 1) return make_ref<Group>((*this)[ranks.first], stride_ * ranks.stride, ranks.count);
+  if (is_strided() && ranks.count > 1)
+    return make_ref<Group>((*this)[ranks.first], stride_ * ranks.stride, ranks.count);
   GroupBuilder selected;
   for (int index = 0; index < ranks.count; ++index) selected.add((*this)[ranks[index]]);
   return selected.finish();

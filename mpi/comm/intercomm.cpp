@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mpi/comm/group_calls.hpp"
+#include "mpi/comm/hints.hpp"
 #include "mpi/comm/leaders.hpp"
 #include "mpi/comm/note.hpp"
 #include "mpi/core/process.hpp"
@@ -49,6 +50,15 @@ Ref<Comm> intercomm_create(Comm& local, int leader, const OtherLeader& other) {
   // A leader that names itself has overlapping groups, which its whole side then reports.
   const bool is_alone = other.peer == local.process.self();
   return join_sides(local, leader, side, is_alone ? side : swap_notes(local.process, other.channel, other.peer, side));
+}
+
+Ref<Comm> intercomm_create_from_groups(Process& process, Group& local, int leader, std::optional<PeerId> other_leader,
+                                       std::string_view tag, const Info& hints, Errhandler& errhandler) {
+  if (!other_leader) return {};
+  const Ref<Comm> side = meeting_of(process, local, Context::root(Purpose::one_side).derive(tag));
+  side->errhandler = &errhandler;
+  return with_hints(intercomm_create(*side, leader, {*other_leader, Context::root(Purpose::leaders).derive(tag)}),
+                    hints);
 }
 
 Ref<Comm> intercomm_merge(Comm& inter, int high) {

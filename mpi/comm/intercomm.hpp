@@ -1,12 +1,15 @@
 // Making intercommunicators, and merging their sides.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "mpi/comm/comm.hpp"
 
 namespace weft {
+
+class Info;
 
 // An intercommunicator is made in three steps. Each side's leader calls describe_side(). The two leaders swap the
 // results by any means. All members of each side call join_sides(), where only the leader's descriptions count.
@@ -25,6 +28,9 @@ struct OtherLeader {
 };
 
 Ref<Comm> intercomm_create(Comm& local, int leader, const OtherLeader& other);
+// With no `other_leader`, one of the groups is empty and nothing is made.
+Ref<Comm> intercomm_create_from_groups(Process& process, Group& local, int leader, std::optional<PeerId> other_leader,
+                                       std::string_view tag, const Info& hints, Errhandler& errhandler);
 Ref<Comm> intercomm_merge(Comm& inter, int high);
 
 inline bool comm_test_inter(const Comm& comm) { return comm.is_inter(); }

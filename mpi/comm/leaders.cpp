@@ -35,8 +35,8 @@ Buffer buffer_of(std::string_view note) { return {note.data(), note.size()}; }
 
 std::string swap_notes(Process& process, Context channel, PeerId other_leader, std::string_view note) {
   const bool is_first = number_of(process.self()) < number_of(other_leader);
-  const auto pair = make_ref<Group>(is_first ? std::vector{process.self(), other_leader}
-                                             : std::vector{other_leader, process.self()});
+  const auto pair =
+      make_ref<Group>(is_first ? std::vector{process.self(), other_leader} : std::vector{other_leader, process.self()});
   const Ref<Comm> bridge = meeting_of(process, *pair, channel);
   const int other = 1 - bridge->rank;
   Length own_length = note.size();
@@ -56,7 +56,8 @@ std::string share_note(Comm& comm, int leader, std::string note) {
 }
 
 std::string swap_sides(Comm& inter, Context channel, std::string_view note) {
-  return share_note(*inter.local, 0, inter.rank == 0 ? swap_notes(inter.process, channel, (*inter.peers)[0], note) : "");
+  return share_note(*inter.local, 0,
+                    inter.rank == 0 ? swap_notes(inter.process, channel, (*inter.peers)[0], note) : "");
 }
 
 std::string encode_group(const Group& group) {

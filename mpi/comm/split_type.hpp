@@ -1,4 +1,4 @@
-// Splitting a communicator by where its members run.
+// Where this process runs, and splitting a communicator by that.
 #pragma once
 
 #include "mpi/comm/comm.hpp"
@@ -6,6 +6,10 @@
 
 namespace weft {
 
-Ref<Comm> comm_split_type(Comm& comm, int type, int key, const Info& /*hints*/);
+// `info` may be null. The unguided split writes the kind of hardware that it chose into it.
+Ref<Comm> comm_split_type(Comm& comm, int type, int key, Info* info);
+
+// For each kind of hardware that is there, whether this process is confined to one piece of it.
+Ref<Info> get_hw_resource_info(Process& process);
 
 }  // namespace weft
