@@ -23,6 +23,10 @@ endforeach()
 # More peers than a rank watches, so that some have to knock.
 weft_job_test(job shm 20 job_tests --gtest_filter=Collective*:Traffic*)
 
+add_executable(job_huge_message huge_message.c)
+target_link_libraries(job_huge_message PRIVATE mpi_abi)
+weft_job_test(huge_message shm 2 job_huge_message)
+
 add_executable(job_faults faults.c)
 target_link_libraries(job_faults PRIVATE mpi_abi)
 add_test(NAME programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py)

@@ -1,10 +1,12 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <vector>
 
 #include "mpi/datatype/op.hpp"
+#include "platform/rare_numbers.hpp"
 
 namespace weft {
 namespace {
@@ -73,6 +75,22 @@ TEST(Kernels, OnlyWhereTheStandardDefinesThem) {
   EXPECT_EQ(find_kernel(Operator::sum, make_predefined(MPI_BYTE)->element), nullptr);
   EXPECT_EQ(find_kernel(Operator::band, make_predefined(MPI_C_BOOL)->element), nullptr);
   EXPECT_EQ(find_kernel(Operator::sum, make_predefined(MPI_2INT)->element), nullptr);
+}
+
+template <class T>
+void check_rare_number(MPI_Datatype type, MPI_Datatype complex = MPI_DATATYPE_NULL) {
+  if constexpr (!std::is_void_v<T>) {
+    expect_result<T>(MPI_SUM, type, -3, 5, 2);
+    expect_result<T>(MPI_PROD, type, -3, 5, -15);
+    expect_result<T>(MPI_MIN, type, -3, 5, -3);
+    if (complex != MPI_DATATYPE_NULL) expect_result<std::array<T, 2>>(MPI_PROD, complex, {1, 2}, {3, 4}, {-5, 10});
+  }
+}
+
+TEST(Kernels, ComputeOnFortransRareSizes) {
+  check_rare_number<Int128>(MPI_INTEGER16);
+  check_rare_number<Float16>(MPI_REAL2, MPI_COMPLEX4);
+  check_rare_number<Float128>(MPI_REAL16, MPI_COMPLEX32);
 }
 
 }  // namespace
