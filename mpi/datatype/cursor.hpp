@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 
 #include "mpi/datatype/buffer.hpp"
 #include "mpi/datatype/layout.hpp"
@@ -39,9 +38,15 @@ class Cursor {
   }
 
  private:
-  // A record has at most this many runs, and a tile of records about this many packed bytes.
-  static constexpr std::size_t record_runs = 16;
-  static constexpr std::size_t tile_bytes = 2048;
+  // How many repetitions of a sequence are best moved side by side, a field at a time. None if that does not pay.
+  static std::size_t tile_of(const Layout& layout) {
+    const Sequence& fields = *layout.sequence;
+    // Short records: each field's loop knows its length, and the tile stays in the nearest cache.
+    if (fields.total_runs <= 16 && layout.block <= 256) return 2048 / layout.block;
+    // Neighbouring columns of a matrix whose rows compete for a few cache sets: each line is then fetched only once.
+    const bool are_columns = fields.parts.size() == 1 && static_cast<std::size_t>(layout.stride) <= cache_line / 4;
+    return are_columns && fields.parts[0].stride % 1024 == 0 ? 8 : 0;
+  }
 
   static std::byte* stepped(std::byte* at, std::size_t steps, std::ptrdiff_t stride) {
     return displaced(at, static_cast<std::ptrdiff_t>(steps * static_cast<std::size_t>(stride)));
@@ -118,14 +123,11 @@ class Cursor {
     if (!layout.sequence) {
       return count == 1 ? move_run(at, layout.block) : move_runs(Strided{at, layout.stride}, count, layout.block);
     }
-    const bool are_records = layout.sequence->total_runs <= record_runs && layout.block <= tile_bytes / 8;
-    if (are_records && count >= 4) return move_records(layout, at, count);
+    if (const std::size_t tile = count >= 4 ? tile_of(layout) : 0; tile > 0) return move_tiles(layout, at, count, tile);
     for (; count > 0; --count, at = displaced(at, layout.stride)) move_within(layout, at, 0, layout.block);
   }
 
-  // One field of many records at a time, so that each loop knows its length. A tile stays in the nearest cache.
-  void move_records(const Layout& layout, std::byte* at, std::size_t count) {
-    const std::size_t tile = tile_bytes / layout.block;
+  void move_tiles(const Layout& layout, std::byte* at, std::size_t count, std::size_t tile) {
     for (std::size_t done = 0; done < count; done += tile) {
       const std::size_t records = std::min(tile, count - done);
       std::byte* end = packed_ + records * layout.block;

@@ -84,11 +84,11 @@ TEST_F(Datatypes, ContentsGiveBackTheArgumentsAndANewReference) {
 }
 
 TEST_F(Datatypes, LargeCountsNeedTheLargeQueries) {
-  const MPI_Count size = MPI_Count{1} << 40;
-  const MPI_Count part = size / 2;
+  const MPI_Count whole = MPI_Count{1} << 40;
+  const MPI_Count part = whole / 2;
   const MPI_Count start = 7;
   MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_create_subarray_c(1, &size, &part, &start, MPI_ORDER_C, MPI_SHORT, &type);
+  MPI_Type_create_subarray_c(1, &whole, &part, &start, MPI_ORDER_C, MPI_SHORT, &type);
   int small = 0;
   MPI_Type_size(type, &small);
   EXPECT_EQ(small, MPI_UNDEFINED);
@@ -98,7 +98,7 @@ TEST_F(Datatypes, LargeCountsNeedTheLargeQueries) {
   MPI_Datatype old = MPI_DATATYPE_NULL;
   MPI_Type_get_contents_c(type, 2, 0, 3, 1, integers.data(), nullptr, counts.data(), &old);
   EXPECT_EQ(integers, (Ints{1, MPI_ORDER_C}));
-  EXPECT_EQ(counts, (std::vector{size, part, start}));
+  EXPECT_EQ(counts, (std::vector{whole, part, start}));
   MPI_Type_free(&type);
 }
 

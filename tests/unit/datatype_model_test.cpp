@@ -338,6 +338,26 @@ TEST_F(DatatypeModel, ElementCountsAgree) {
   });
 }
 
+TEST(Layout, TransposesAMatrixWithLongRows) {
+  constexpr int rows = 30;
+  constexpr int columns = 256;
+  const Ref<Datatype> column = type_vector({rows, false}, 1, columns, *make_predefined(MPI_INT32_T));
+  const Ref<Datatype> narrow = type_create_resized(*column, 0, sizeof(std::int32_t));
+  narrow->commit();
+  std::vector<std::int32_t> matrix;
+  std::vector<std::int32_t> transposed;
+  for (int index = 0; index < rows * columns; ++index) {
+    matrix.push_back(index);
+    transposed.push_back(index % rows * columns + index / rows);
+  }
+  std::vector<std::int32_t> result(matrix.size());
+  const Buffer plain(result.data(), result.size() * sizeof(std::int32_t));
+  copy(Buffer(matrix.data(), columns, *narrow), plain);
+  EXPECT_TRUE(result == transposed);
+  copy(Buffer(transposed.data(), plain.bytes()), Buffer(result.data(), columns, *narrow));
+  EXPECT_TRUE(result == matrix);
+}
+
 TEST(Layout, StaysSmallAndCanBeEnteredFarOut) {
   const Ref<Datatype> row = type_vector({5, false}, 1, 2, *make_predefined(MPI_CHAR));
   const Ref<Datatype> repeats = type_create_hvector({int64_t{1} << 50, true}, 1, 0, *row);
