@@ -74,12 +74,17 @@ struct Reduction {
   Reducer reducer;
 };
 
+// A reduction whose result is shared out. The input is the whole vector, and the output is this rank's piece of it.
+struct ScatteredReduction : Reduction {
+  Integers counts;  // of each rank's piece, or none if all are equal
+};
+
 // What must outlive an argument's handles while an operation is under way.
 inline bool keep(int /*rank*/) { return false; }
 inline Ref<Datatype> keep(const Buffer& buffer) { return buffer.type(); }
 inline Ref<Datatype> keep(const Blocks& blocks) { return blocks.type(); }
 inline std::pair<Ref<Datatype>, Ref<Op>> keep(const Reduction& reduction) {
-  return {reduction.input.type(), reduction.reducer.op()};
+  return {reduction.input.type() != nullptr ? reduction.input.type() : reduction.output.type(), reduction.reducer.op()};
 }
 
 }  // namespace weft

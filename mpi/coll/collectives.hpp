@@ -1,4 +1,7 @@
 // The collective operations, each written once. driver.hpp runs them as blocking, nonblocking or persistent calls.
+//
+// Each picks an algorithm and returns its task. In a blocking round it may do the work at once and return an empty
+// task, so a caller awaits one task before it makes the next.
 #pragma once
 
 #include "mpi/coll/arguments.hpp"
@@ -7,17 +10,20 @@
 
 namespace weft {
 
-Task barrier(Round round);
-Task bcast(Round round, Buffer data, int root);
+Task barrier(const Round& round);
+Task bcast(const Round& round, const Buffer& data, int root);
 
-Task gather(Round round, Buffer own, Blocks all, int root);
-Task gatherv(Round round, Buffer own, Blocks all, int root);
-Task scatter(Round round, Blocks all, Buffer own, int root);
-Task scatterv(Round round, Blocks all, Buffer own, int root);
-Task allgather(Round round, Buffer own, Blocks all);
-Task alltoall(Round round, Blocks out, Blocks in);
+Task gather(const Round& round, const Buffer& own, const Blocks& all, int root);
+Task gatherv(const Round& round, const Buffer& own, const Blocks& all, int root);
+Task scatter(const Round& round, const Blocks& all, const Buffer& own, int root);
+Task scatterv(const Round& round, const Blocks& all, const Buffer& own, int root);
+Task allgather(const Round& round, const Buffer& own, const Blocks& all);
+Task alltoall(const Round& round, const Blocks& out, const Blocks& in);
 
-Task reduce(Round round, Reduction reduction, int root);
-Task allreduce(Round round, Reduction reduction);
+Task reduce(const Round& round, const Reduction& reduction, int root);
+Task allreduce(const Round& round, const Reduction& reduction);
+Task reduce_scatter(const Round& round, const ScatteredReduction& reduction);
+Task scan(const Round& round, const Reduction& reduction);
+Task exscan(const Round& round, const Reduction& reduction);
 
 }  // namespace weft

@@ -2,10 +2,10 @@
 
 namespace weft {
 
-void Exchange::send(const Comm& comm, const Buffer& buffer, PeerId to) {
+void Exchange::send(std::uint64_t context, int source, const Buffer& buffer, PeerId to) {
   Messenger& messenger = process_.messenger();
   Peer& peer = messenger.peer(to);
-  const Envelope envelope{comm.context.collective(), comm.rank, tag_};
+  const Envelope envelope{context, source, tag_};
   if (messenger.try_send_now(peer, envelope, buffer)) return;
   auto* request = new (process_.pool) Send(messenger, peer, envelope, buffer, SendMode::standard);
   request->observer = this;
@@ -13,8 +13,8 @@ void Exchange::send(const Comm& comm, const Buffer& buffer, PeerId to) {
   messenger.start(*request);
 }
 
-void Exchange::receive(const Comm& comm, const Buffer& buffer, int source, PeerId from) {
-  const Envelope pattern{comm.context.collective(), source, tag_};
+void Exchange::receive(std::uint64_t context, int source, const Buffer& buffer, PeerId from) {
+  const Envelope pattern{context, source, tag_};
   post_held();
   if (resumer_ != nullptr || pending_ > 0) return post(pattern, buffer);
   held_ = {&process_.messenger().peer(from), pattern, buffer};
@@ -52,6 +52,23 @@ void Exchange::on_finished(Request& request) {
   if (request.error) note(*request.error);
   delete &request;
   if (--pending_ == 0 && suspended_) process_.progress().defer(*resumer_);
+}
+
+Round Round::own_side() const {
+  Round side(*exchange_, *comm_->local);
+  // The tag is the intercommunicator's, and may also be in use for a collective of the local communicator itself.
+  side.context_ = comm_->local->context.derive(~std::uint64_t{0}).collective();
+  return side;
+}
+
+Round Round::part(Team team, int first, int stride, int size) const {
+  Round part = *this;
+  part.team_ = team;
+  part.first_ = first;
+  part.stride_ = stride;
+  part.size_ = size;
+  part.rank_ = (rank_ - first) / stride;
+  return part;
 }
 
 void Round::copy(const Buffer& from, const Buffer& to) const {

@@ -21,7 +21,19 @@ foreach(run shm:1 shm:2 shm:3 shm:7 tcp:2 tcp:5 cs2:2 atm:3 ib-edr:6)
   weft_job_test(job ${run} job_tests)
 endforeach()
 # More peers than a rank watches, so that some have to knock.
-weft_job_test(job shm 20 job_tests --gtest_filter=Collective*:Traffic*)
+weft_job_test(job shm 20 job_tests --gtest_filter=Collective.*:CollectiveHall.*:Traffic*)
+
+# Every algorithm of every collective, at awkward numbers of ranks.
+function(weft_algorithm_test algorithm device)
+  foreach(ranks ${ARGN})
+    weft_job_test(${algorithm} ${device} ${ranks} job_tests --gtest_filter=CollectiveProperty.*)
+    set_tests_properties(${algorithm}.${device}.${ranks} PROPERTIES ENVIRONMENT WEFT_ALGORITHM=${algorithm})
+  endforeach()
+endfunction()
+foreach(algorithm direct binomial doubling bruck ring pairwise rabenseifner on_node)
+  weft_algorithm_test(${algorithm} shm 6 11)
+endforeach()
+weft_algorithm_test(node_aware ib-edr 6)
 
 add_executable(job_huge_message huge_message.c)
 target_link_libraries(job_huge_message PRIVATE mpi_abi)

@@ -1,0 +1,225 @@
+#include "mpi/coll/cost_model.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace weft {
+namespace {
+
+using enum Algorithm;
+
+constexpr double never = std::numeric_limits<double>::infinity();
+constexpr double context_switch = 1.5e-6;
+constexpr double flag_read = 10e-9;
+constexpr double memory_bandwidth = 15e9;  // of a copy or a reduction
+// Messages between distant ranks meet on the network's links, which those between neighbours do not.
+constexpr double congestion = 1.3;
+
+// What a rank does, where a send and a receive at the same time count once.
+struct Work {
+  double messages = 0;
+  double bytes = 0;
+  double local_bytes = 0;  // copied or reduced
+};
+
+struct Estimate {
+  Algorithm algorithm = automatic;
+  double seconds = never;
+};
+
+Estimate best(Collective collective, const Machine& machine, const Load& load);
+
+class Model {
+ public:
+  Model(const Machine& machine, const Load& load)
+      : machine_(machine),
+        load_(load),
+        n_(machine.ranks),
+        m_(static_cast<double>(load.bytes)),
+        depth_(std::bit_width(static_cast<unsigned>(machine.ranks - 1))),
+        odd_(std::has_single_bit(static_cast<unsigned>(machine.ranks)) ? 0 : 1),
+        others_((n_ - 1) / n_) {}
+
+  double seconds(Collective collective, Algorithm algorithm) const {
+    if (!load_.allows(algorithm) || (algorithm == node_aware && machine_.node_size == 1)) return never;
+    switch (collective) {
+      case Collective::barrier: return barrier(algorithm);
+      case Collective::bcast: return bcast(algorithm);
+      case Collective::gather: return gather(algorithm);
+      case Collective::allgather: return allgather(algorithm);
+      case Collective::alltoall: return alltoall(algorithm);
+      case Collective::reduce: return reduce(algorithm);
+      case Collective::allreduce: return allreduce(algorithm);
+      case Collective::reduce_scatter: return reduce_scatter(algorithm);
+      case Collective::scan: return scan(algorithm);
+    }
+    return never;
+  }
+
+ private:
+  // Half of a message's latency is taken to keep a processor busy, and half to be waiting. On a crowded machine a rank
+  // that waits has to let all the others on its core run.
+  double step() const { return machine_.far.latency / 2 + (machine_.crowding - 1) * context_switch; }
+  double busy(const Work& work, double link_share) const {
+    return work.messages * machine_.far.latency / 2 + work.bytes * link_share / machine_.far.bandwidth +
+           work.local_bytes / memory_bandwidth;
+  }
+
+  // The longest chain of work sets the pace, unless the cores or links that ranks share run out first.
+  double time(double steps, const Work& chain, const Work& mean) const {
+    return steps * step() + std::max(busy(chain, 1), machine_.crowding * busy(mean, machine_.node_size));
+  }
+  double among_all(double steps, const Work& each) const {
+    return time(steps, each, {each.messages, each.bytes * congestion, each.local_bytes});
+  }
+  double around_ring(double bytes, double local_bytes) const {
+    return (n_ - 1) * step() + machine_.crowding * busy({n_ - 1, bytes, local_bytes}, 1);
+  }
+  double in_hall(double steps, double local_bytes) const {
+    return steps * step() + machine_.crowding * (steps * n_ * flag_read + local_bytes / memory_bandwidth);
+  }
+
+  double within_node(Collective collective, std::size_t bytes) const {
+    return best(collective, machine_.node(), {bytes, load_.unfit}).seconds;
+  }
+  double between_nodes(Collective collective, std::size_t bytes) const {
+    return best(collective, machine_.leaders(), {bytes, load_.unfit}).seconds;
+  }
+
+  double barrier(Algorithm algorithm) const {
+    switch (algorithm) {
+      case direct: return time(2, {2 * (n_ - 1)}, {2 * others_});
+      case bruck: return among_all(depth_, {depth_});
+      case node_aware: return 2 * within_node(Collective::barrier, 0) + between_nodes(Collective::barrier, 0);
+      case on_node: return in_hall(1, 0);
+      default: return never;
+    }
+  }
+
+  double bcast(Algorithm algorithm) const {
+    const Work once{others_, others_ * m_};
+    const double scatter = time(depth_, {depth_, others_ * m_}, {others_, depth_ * m_ / n_ / 2});
+    switch (algorithm) {
+      case direct: return time(1, {n_ - 1, (n_ - 1) * m_}, once);
+      case binomial: return time(depth_, {depth_, depth_ * m_}, once);
+      case bruck: return scatter + among_all(depth_, {depth_, others_ * m_});
+      case ring: return scatter + around_ring(others_ * m_, 0);
+      case node_aware:
+        return between_nodes(Collective::bcast, load_.bytes) + within_node(Collective::bcast, load_.bytes);
+      case on_node: return in_hall(1, others_ * m_);
+      default: return never;
+    }
+  }
+
+  double gather(Algorithm algorithm) const {
+    switch (algorithm) {
+      case direct: return time(1, {n_ - 1, (n_ - 1) * m_}, {others_, others_ * m_});
+      case binomial: return time(depth_, {depth_, (n_ - 1) * m_, n_ * m_ / 2}, {others_, depth_ * m_ / 2});
+      default: return never;
+    }
+  }
+
+  double allgather(Algorithm algorithm) const {
+    const double received = (n_ - 1) * m_;
+    switch (algorithm) {
+      case direct: return among_all(1, {n_ - 1, received});
+      case bruck: return among_all(depth_, {depth_ + 1, received});
+      case ring: return around_ring(received, 0);
+      case node_aware:
+        return within_node(Collective::gather, load_.bytes) +
+               between_nodes(Collective::allgather, load_.bytes * machine_.node_size) +
+               within_node(Collective::bcast, load_.bytes * machine_.ranks);
+      case on_node: return in_hall(1, received);
+      default: return never;
+    }
+  }
+
+  double alltoall(Algorithm algorithm) const {
+    const double received = (n_ - 1) * m_;
+    switch (algorithm) {
+      case direct: return among_all(1, {n_ - 1, received});
+      case bruck: return among_all(depth_, {depth_, depth_ * n_ * m_ / 2, (depth_ + 2) * n_ * m_});
+      case pairwise: return time(n_ - 1, {n_ - 1, received}, {n_ - 1, received});
+      case on_node: return in_hall(1, received);
+      default: return never;
+    }
+  }
+
+  // Where the ranks are no power of two, some first pair up.
+  double halving(double extra_steps) const {
+    const double steps = 2 * (depth_ - odd_) + odd_ * extra_steps;
+    return among_all(steps, {steps, (2 * others_ + odd_ * extra_steps) * m_, (others_ + odd_) * m_});
+  }
+
+  double reduce(Algorithm algorithm) const {
+    switch (algorithm) {
+      case binomial: return time(depth_, {depth_, depth_ * m_, depth_ * m_}, {others_, others_ * m_, others_ * m_});
+      case rabenseifner: return halving(1);
+      case node_aware:
+        return within_node(Collective::reduce, load_.bytes) + between_nodes(Collective::reduce, load_.bytes);
+      case on_node: return in_hall(1, 2 * others_ * m_);
+      default: return never;
+    }
+  }
+
+  double allreduce(Algorithm algorithm) const {
+    const double steps = depth_ + odd_;
+    switch (algorithm) {
+      case binomial: return reduce(binomial) + bcast(binomial);
+      case doubling: return among_all(steps, {steps, steps * m_, depth_ * m_});
+      case ring: return around_ring(others_ * m_, m_) + around_ring(others_ * m_, 0);
+      case rabenseifner: return halving(2);
+      case node_aware:
+        return within_node(Collective::reduce, load_.bytes) + between_nodes(Collective::allreduce, load_.bytes) +
+               within_node(Collective::bcast, load_.bytes);
+      case on_node: return in_hall(1, 3 * others_ * m_);
+      default: return never;
+    }
+  }
+
+  double reduce_scatter(Algorithm algorithm) const {
+    switch (algorithm) {
+      case binomial: return reduce(binomial) + time(1, {n_ - 1, others_ * m_}, {others_, m_ / n_});
+      case bruck: return among_all(depth_, {depth_ + 1, others_ * m_, 2 * m_});
+      case ring: return around_ring(others_ * m_, m_);
+      default: return never;
+    }
+  }
+
+  double scan(Algorithm algorithm) const {
+    switch (algorithm) {
+      case doubling: return among_all(depth_, {depth_, depth_ * m_, depth_ * m_});
+      case ring: return time(n_ - 1, {n_ - 1, (n_ - 1) * m_, (n_ - 1) * m_}, {1, m_, m_});
+      default: return never;
+    }
+  }
+
+  const Machine& machine_;
+  const Load& load_;
+  double n_;
+  double m_;
+  double depth_;   // of a binomial tree
+  double odd_;     // 1 unless the ranks are a power of two
+  double others_;  // the share of the ranks that one rank is not
+};
+
+Estimate best(Collective collective, const Machine& machine, const Load& load) {
+  const Model model(machine, load);
+  Estimate least;
+  for (const Algorithm algorithm :
+       {on_node, direct, binomial, doubling, bruck, ring, pairwise, rabenseifner, node_aware}) {
+    const double seconds = model.seconds(collective, algorithm);
+    if (seconds < least.seconds) least = {algorithm, seconds};
+  }
+  return least;
+}
+
+}  // namespace
+
+Algorithm cheapest(Collective collective, const Machine& machine, const Load& load, Algorithm forced) {
+  if (Model(machine, load).seconds(collective, forced) != never) return forced;
+  return best(collective, machine, load).algorithm;
+}
+
+}  // namespace weft

@@ -1,0 +1,147 @@
+#include "mpi/coll/hall.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft {
+namespace {
+
+// Further communicators use messages until one of these is freed.
+constexpr int most_open = 16;
+constexpr std::int32_t refused = -1;
+
+// A piece of shared memory starts with the number of ranks that still use it.
+std::atomic<int>& users_of(const Mapping& memory) { return *reinterpret_cast<std::atomic<int>*>(memory.get()); }
+
+// Rank 0 learns whether all have room, and then names the piece of memory or refuses.
+template <class Provide>
+Task agree(Round round, std::int32_t* piece, Provide provide) {
+  if (round.rank() != 0) {
+    std::int32_t own = *piece;
+    round.send(Buffer::of(own), 0);
+    round.receive(Buffer::of(*piece), 0);
+    co_await round;
+    co_return;
+  }
+  std::vector<std::int32_t> answers(round.size(), *piece);
+  for (int rank = 1; rank < round.size(); ++rank) round.receive(Buffer::of(answers[rank]), rank);
+  co_await round;
+  *piece = std::ranges::min(answers) == refused ? refused : provide();
+  for (int rank = 1; rank < round.size(); ++rank) round.send(Buffer::of(*piece), rank);
+  co_await round;
+}
+
+}  // namespace
+
+// It depends on the job alone, so any communicator can reuse a piece that another has left.
+struct Hall::Layout {
+  static constexpr std::size_t seats_start = 2 * cache_line;
+  static constexpr std::size_t short_bytes = 256;
+  static constexpr std::size_t short_stages = 128;
+  static constexpr std::size_t long_stages = 8;
+  static constexpr std::size_t wide_stages = 2;
+
+  Layout(const Traits& traits, const Job& job)
+      : ranks(job.size),
+        is_crowded(job.size > job.cores),
+        short_start(round_up(seats_start + ranks * sizeof(Seat), 2 * cache_line)),
+        long_start(round_up(short_start + short_stages * short_bytes, tile_bytes)) {
+    // With a core each, ranks work in pieces that stay in its cache. Without, every step costs a context switch.
+    const std::size_t wanted = (is_crowded ? 256 : 32) * std::size_t{1024};
+    const std::size_t room = traits.most_shared - std::min(long_start, traits.most_shared);
+    part_bytes = std::min(wanted, room / (long_stages + wide_stages * (ranks + 1)) / tile_bytes * tile_bytes);
+  }
+
+  std::size_t wide_start() const { return long_start + long_stages * part_bytes; }
+  std::size_t wide_bytes() const { return (ranks + 1) * part_bytes; }
+  std::size_t total() const { return wide_start() + wide_stages * wide_bytes(); }
+
+  std::size_t ranks;
+  bool is_crowded;
+  std::size_t short_start;
+  std::size_t long_start;
+  std::size_t part_bytes;
+};
+
+bool Hall::is_possible(const Traits& traits, const Job& job) { return Layout(traits, job).part_bytes > 0; }
+
+std::unique_ptr<Hall> Hall::open(const Round& round) {
+  Comm& comm = round.comm();
+  Process& process = comm.process;
+  if (!process.halls) process.halls = make_ref<Halls>();
+  Halls& halls = *process.halls;
+  const Layout layout(process.device->traits(), process.bootstrap->job());
+  const int owner = (*comm.group)[0].rank;
+
+  const auto provide = [&] {
+    const auto is_unused = [](const Mapping& memory) { return users_of(memory).load() == 0; };
+    const auto index = static_cast<std::int32_t>(std::ranges::find_if(halls.owned, is_unused) - halls.owned.begin());
+    if (index == std::ssize(halls.owned)) halls.owned.push_back(process.device->share(owner, index, layout.total()));
+    std::fill_n(halls.owned[index].get() + Layout::seats_start, comm.size() * sizeof(Seat), std::byte{});
+    users_of(halls.owned[index]).store(comm.size());
+    return index;
+  };
+  // Counted during the agreement too, as other threads may be opening halls.
+  std::int32_t piece = halls.open++ < most_open ? 0 : refused;
+  const Task agreement = agree(round, &piece, provide);
+  agreement.start();
+  --halls.open;
+  agreement.throw_if_failed();
+  if (piece == refused) return nullptr;
+  return std::make_unique<Hall>(
+      comm, comm.rank == 0 ? halls.owned[piece] : process.device->share(owner, piece, layout.total()));
+}
+
+Hall::Hall(Comm& comm, Mapping memory)
+    : process_(comm.process),
+      seats_(reinterpret_cast<Seat*>(memory.get() + Layout::seats_start)),
+      rank_(comm.rank),
+      size_(comm.size()),
+      tiles_(2 * tile_bytes * std::bit_width(static_cast<unsigned>(size_))),
+      group_(comm.group),
+      halls_(process_.halls),
+      memory_(std::move(memory)) {
+  const Layout layout(process_.device->traits(), process_.bootstrap->job());
+  const auto shelf = [](std::byte* start, std::size_t stage_bytes, std::size_t stages) {
+    return Shelf{start, stage_bytes, std::vector<std::uint64_t>(stages)};
+  };
+  is_crowded_ = layout.is_crowded;
+  part_bytes_ = layout.part_bytes;
+  notes_ = shelf(seats_->notes[0], note_bytes, std::size(seats_->notes));
+  short_ = shelf(memory_.get() + layout.short_start, Layout::short_bytes, Layout::short_stages);
+  long_ = shelf(memory_.get() + layout.long_start, part_bytes_, Layout::long_stages);
+  wide_ = shelf(memory_.get() + layout.wide_start(), layout.wide_bytes(), Layout::wide_stages);
+  ++halls_->open;
+}
+
+Hall::~Hall() {
+  --halls_->open;
+  --users_of(memory_);
+}
+
+void Hall::wait(int rank, std::uint64_t step) {
+  const auto has_arrived = [&] { return step_of(rank) >= step; };
+  for (int looks = is_crowded_ ? 0 : 128; looks > 0; --looks) {
+    relax();
+    if (has_arrived()) return;
+  }
+  Progress& progress = process_.progress();
+  for (int polls = is_crowded_ ? 32 : 1024; polls > 0; --polls) {
+    if (progress.test(has_arrived)) return;
+  }
+  // From here on this rank may sleep. The request to be roused shares a word with the step, so neither misses the
+  // other.
+  std::atomic<std::uint64_t>& word = seats_[rank].word;
+  progress.wait_until([&] {
+    if ((word.load(std::memory_order_relaxed) & is_awaited) == 0 && !has_arrived()) word.fetch_or(is_awaited);
+    return has_arrived();
+  });
+}
+
+void Hall::rouse_others() const {
+  for (int rank = 0; rank < size_; ++rank) {
+    if (rank != rank_) process_.device->rouse((*group_)[rank].rank);
+  }
+}
+
+}  // namespace weft
