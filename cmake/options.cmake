@@ -25,6 +25,8 @@ if(MSVC)
   target_compile_options(weft_options INTERFACE /W3 /utf-8 /permissive-)
 else()
   target_compile_options(weft_options INTERFACE -Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
+  # Joining narrow fields into one wide load stalls until the stores that made them have left the core.
+  target_compile_options(weft_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endif()
 
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

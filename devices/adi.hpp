@@ -148,6 +148,9 @@ class Device {
   // Sleeps until there may be something to do: an arrival, a completion, or room on a link that had none.
   // Called after a poll() that found nothing. May return early.
   virtual void sleep() = 0;
+  // Any thread may call this at any time. It ends a sleep() that is going on, or else the next. A simulated device
+  // ignores it, and is not put to sleep by a rank that has threads.
+  virtual void interrupt() {}
 
   // The program itself polled, as with MPI_Test, and found nothing. Simulated time moves on here, so its loop ends.
   virtual void idle() {}

@@ -59,6 +59,12 @@ inline bool has_wide_vectors() {
 #endif
 }
 
+WEFT_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if !defined(_MSC_VER)
+  __builtin_prefetch(address);
+#endif
+}
+
 // Starts taking ownership of the cache line at `address`.
 WEFT_INLINE void prefetch_for_write([[maybe_unused]] const void* address) {
 #if defined(__x86_64__)

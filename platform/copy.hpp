@@ -8,22 +8,28 @@
 
 namespace weft {
 
+// For more than 32 bytes. The C library's way with long copies is ten times slower on some processors when the two
+// addresses lie at nearly the same place in their pages, which is where malloc puts large blocks.
+void copy_long(std::byte* to, const std::byte* from, std::size_t bytes);
+
+template <std::size_t Width>
+WEFT_INLINE void copy_both_ends(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::memcpy(to, from, Width);
+  std::memcpy(to + bytes - Width, from + bytes - Width, Width);
+}
+
 // Avoids the call for the few bytes that most messages have. Null pointers are fine when `bytes` is 0.
 WEFT_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
-  const auto both_ends = [&](std::size_t width) {
-    std::memcpy(to, from, width);
-    std::memcpy(to + bytes - width, from + bytes - width, width);
-  };
-  if (bytes > 32) {
-    std::memcpy(to, from, bytes);
+  if (bytes >= 8 && bytes <= 16) [[likely]] {
+    copy_both_ends<8>(to, from, bytes);
+  } else if (bytes > 32) {
+    copy_long(to, from, bytes);
   } else if (bytes > 16) {
-    both_ends(16);
-  } else if (bytes >= 8) {
-    both_ends(8);
+    copy_both_ends<16>(to, from, bytes);
   } else if (bytes >= 4) {
-    both_ends(4);
+    copy_both_ends<4>(to, from, bytes);
   } else if (bytes >= 2) {
-    both_ends(2);
+    copy_both_ends<2>(to, from, bytes);
   } else if (bytes == 1) {
     *to = *from;
   }
@@ -33,7 +39,8 @@ WEFT_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t by
 // valid. That pays for sparse data and for data that is sent again little changed; for the rest it is soon a memcpy.
 void copy_changed_lines(std::byte* to, const std::byte* from, std::size_t bytes);
 
-// For a destination too large to stay in the cache: does not first read it from memory.
-void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes);
+// For a destination too large to stay in the cache: does not first read it from memory. Other cores may see
+// the bytes late, until the call for the last piece returns.
+void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes, bool is_last);
 
 }  // namespace weft

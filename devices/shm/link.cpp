@@ -1,6 +1,7 @@
 #include "devices/shm/link.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace weft::shm {
@@ -60,6 +61,16 @@ PairLink::PairLink(PeerId peer, int own_rank, Board& board, const Sizes& sizes, 
   for (std::uint32_t shuttle = side_ * sizes.shuttles; shuttle < (side_ + 1) * sizes.shuttles; ++shuttle) {
     shuttles_held_[shuttle / 64] |= std::uint64_t{1} << shuttle % 64;
   }
+}
+
+// Lines that are left alone end up shared by both cores, which makes the next write to them dearer and takes a
+// shuttle's advantage away. So a shuttle is compared only if the peer's data repeated too.
+void PairLink::fill_block(std::byte* space, const std::byte* body, std::size_t bytes) {
+  const std::size_t sample = bytes / 2 / cache_line * cache_line;
+  const bool repeats = std::memcmp(space + sample, body + sample, cache_line) == 0;
+  const bool compares = repeats && (peer_repeated_ || writing_place_ < shuttles_start_);
+  (compares ? copy_changed_lines : copy_long)(space, body, bytes);
+  if (repeats) writing_place_ |= repeat_flag;
 }
 
 bool PairLink::find_room(std::uint32_t bytes) {

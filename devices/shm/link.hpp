@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "devices/adi.hpp"
 #include "devices/shm/board.hpp"
@@ -24,7 +25,7 @@ inline constexpr std::uint32_t block_bytes = 16 * 1024;
 
 struct alignas(cache_line) Slot {
   std::atomic<std::uint32_t> stamp;
-  std::uint32_t place;  // of the body, from the start of the pair's memory
+  std::uint32_t place;  // of the body, from the start of the pair's memory; its lowest bit is `repeat_flag`
   Header header;
   std::byte body[32];
 };
@@ -52,6 +53,8 @@ class PairLink final : public Link {
     } else {
       if (slots_sent_ == slots_limit_ && !find_room(0)) return nullptr;
       writing_ = out_slots_ + (slots_sent_ & slot_mask_);
+      // The receiver looks only at the next slot, so those after it can be taken ahead of need.
+      prefetch_for_write(out_slots_ + ((slots_sent_ + slots_ahead) & slot_mask_));
     }
     std::byte* body = bytes <= sizeof(Slot::body) ? writing_->body : reserve_apart(static_cast<std::uint32_t>(bytes));
     writing_place_ = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(body) - base_address());
@@ -61,9 +64,11 @@ class PairLink final : public Link {
   WEFT_INLINE void commit(const Header& header) override {
     const std::uint32_t stamp = holds_baton_ ? baton_stamp(slots_sent_, side_) : ++slots_sent_;
     Slot* slot = writing_;
-    holds_baton_ = false;
+    awaits_reply_ = std::exchange(holds_baton_, false);
+    last_length_ = header.length;
     slot->place = writing_place_;
-    slot->header = header;
+    slot->header = {header.context, header.source, header.tag,
+                    header.length,  header.kind,   {header.spare[0], header.spare[1], header.spare[2]}};
     slot->stamp.store(stamp, std::memory_order_release);
     if (!watched_by_peer_ || peer_asleep_.load(std::memory_order_relaxed) != 0) [[unlikely]] {
       alert_peer();
@@ -77,7 +82,7 @@ class PairLink final : public Link {
     if (bytes < worth_comparing) {
       copy_bytes(space, body, bytes);
     } else {
-      copy_changed_lines(space, body, bytes);
+      fill_block(space, body, bytes);
     }
     commit(header);
     return true;
@@ -92,18 +97,30 @@ class PairLink final : public Link {
   Result get(Region to, RemoteKey from) override;
   Result put(Region from, RemoteKey to) override;
 
+  // For a rank that has just sent the baton and is about to wait. A look at the baton before the peer has written its
+  // reply takes the line from the peer, who must then fetch it again; and no reply can be there as soon as this.
+  WEFT_INLINE void leave_time_to_reply() {
+    if (!std::exchange(awaits_reply_, false) || next_in_ring() != nullptr) return;
+    relax();
+    relax();
+    if (last_length_ <= sizeof(Slot::body) || last_length_ > longest_quick_reply) return;
+    relax();
+    relax();
+    // A reply tends to be as long as its request and to come in the same shuttle, so fetch that beside the baton.
+    for (std::uint32_t at = 0; at < last_length_; at += cache_line) prefetch(memory_.get() + writing_place_ + at);
+  }
+
   // The next packet, or null. It stays the next until it is consumed.
   WEFT_INLINE const Slot* peek() const {
-    const Slot* slot = in_slots_ + (slots_received_ & slot_mask_);
     // The ring is read first: a baton that was sent before its packet is then sure to be seen.
-    const bool in_ring = slot->stamp.load(std::memory_order_acquire) == slots_received_ + 1;
+    const Slot* in_ring = next_in_ring();
     if (!holds_baton_ && baton_->stamp.load(std::memory_order_acquire) == baton_stamp(slots_received_, 1 - side_)) {
       return baton_;
     }
-    return in_ring ? slot : nullptr;
+    return in_ring;
   }
 
-  WEFT_INLINE const std::byte* body(const Slot& slot) const { return memory_.get() + slot.place; }
+  WEFT_INLINE const std::byte* body(const Slot& slot) const { return memory_.get() + (slot.place & ~repeat_flag); }
 
   WEFT_INLINE void consume(const Slot& slot) {
     if (slot.header.length > sizeof(Slot::body)) release_apart(slot);
@@ -121,7 +138,11 @@ class PairLink final : public Link {
   bool take_new_room();
 
  private:
-  static constexpr std::size_t worth_comparing = 4096;
+  static constexpr std::size_t worth_comparing = 8192;
+  static constexpr std::uint32_t slots_ahead = 8;
+  static constexpr std::uint32_t longest_quick_reply = 512;
+  // The body looked like what its place held before.
+  static constexpr std::uint32_t repeat_flag = 1;
 
   // Written by the receiver of one direction. Processors fetch lines in pairs, hence the alignment.
   struct alignas(2 * cache_line) Control {
@@ -135,6 +156,11 @@ class PairLink final : public Link {
   static std::uint32_t baton_stamp(std::uint32_t slots_before, int side) { return slots_before << 2 | side << 1 | 1; }
   std::uintptr_t base_address() const { return reinterpret_cast<std::uintptr_t>(memory_.get()); }
   Front& front() const;
+
+  WEFT_INLINE const Slot* next_in_ring() const {
+    const Slot* slot = in_slots_ + (slots_received_ & slot_mask_);
+    return slot->stamp.load(std::memory_order_acquire) == slots_received_ + 1 ? slot : nullptr;
+  }
 
   WEFT_INLINE std::byte* reserve_apart(std::uint32_t bytes) {
     // The lowest shuttle is the one most recently used in a conversation.
@@ -154,6 +180,7 @@ class PairLink final : public Link {
   WEFT_INLINE void release_apart(const Slot& slot) {
     if (slot.place >= shuttles_start_) {
       const std::uint32_t shuttle = (slot.place - shuttles_start_) / block_bytes;
+      peer_repeated_ = (slot.place & repeat_flag) != 0;
       shuttles_held_[shuttle / 64] |= std::uint64_t{1} << shuttle % 64;
       return;
     }
@@ -161,6 +188,7 @@ class PairLink final : public Link {
     if (bytes_received_ - bytes_published_ > body_mask_ / 8) publish_consumed();
   }
 
+  void fill_block(std::byte* space, const std::byte* body, std::size_t bytes);
   bool find_room(std::uint32_t bytes);
   void publish_consumed();
   void alert_peer();
@@ -181,6 +209,9 @@ class PairLink final : public Link {
   bool holds_baton_;
   bool watched_by_peer_ = false;
   bool refused_ = false;
+  bool peer_repeated_ = false;
+  bool awaits_reply_ = false;
+  std::uint32_t last_length_ = 0;
   std::array<std::uint64_t, 2> shuttles_held_{};
   Slot* writing_ = nullptr;
   std::uint32_t writing_place_ = 0;

@@ -64,10 +64,16 @@ class ShmDevice final : public Device {
 
   void sleep() override {
     board_.sleep([this] {
-      return std::ranges::any_of(board_.own_knocks(), [](const auto& word) { return word.load() != 0; }) ||
+      return interrupted_.exchange(false) ||
+             std::ranges::any_of(board_.own_knocks(), [](const auto& word) { return word.load() != 0; }) ||
              std::ranges::any_of(watched_, [](const PairLink* link) { return link->peek() != nullptr; }) ||
              std::ranges::any_of(links_, [](const auto& entry) { return entry.second->take_new_room(); });
     });
+  }
+
+  void interrupt() override {
+    interrupted_ = true;
+    board_.wake(job_.rank);
   }
 
   Mapping share(int owner, std::uint32_t index, std::size_t bytes) override {
@@ -116,6 +122,7 @@ class ShmDevice final : public Device {
   Sizes sizes_;
   std::unordered_map<int, std::unique_ptr<PairLink>> links_;
   std::vector<PairLink*> watched_;
+  std::atomic<bool> interrupted_ = false;
 };
 
 }  // namespace

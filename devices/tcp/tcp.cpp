@@ -1,6 +1,7 @@
 #include "devices/tcp/tcp.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <unordered_map>
 
@@ -38,7 +39,13 @@ class TcpDevice final : public Device {
 
   void sleep() override {
     rest_links(0);
-    if (hub_.active.empty()) hub_.io.run_one();
+    if (!interrupted_.exchange(false) && hub_.active.empty()) hub_.io.run_one();
+  }
+
+  // A poll may use the handler up, hence the flag.
+  void interrupt() override {
+    interrupted_ = true;
+    asio::post(hub_.io, [] {});
   }
 
   // Each link lasts until its peer has read all of it, or is closing too.
@@ -87,6 +94,7 @@ class TcpDevice final : public Device {
   Listener listener_;
   std::unordered_map<std::int32_t, TcpLink> links_;  // by rank
   std::chrono::steady_clock::time_point handlers_due_;
+  std::atomic<bool> interrupted_ = false;
 };
 
 }  // namespace

@@ -34,6 +34,7 @@ constexpr HandleKind kind_of(MPI_Group /*handle*/) { return {MPI_ERR_GROUP, "a g
 constexpr HandleKind kind_of(MPI_Info /*handle*/) { return {MPI_ERR_INFO, "an info object"}; }
 constexpr HandleKind kind_of(MPI_Session /*handle*/) { return {MPI_ERR_SESSION, "a session"}; }
 constexpr HandleKind kind_of(MPI_Op /*handle*/) { return {MPI_ERR_OP, "an operation"}; }
+constexpr HandleKind kind_of(MPI_Message /*handle*/) { return {MPI_ERR_REQUEST, "a message"}; }
 constexpr HandleKind kind_of(MPI_Request /*handle*/) { return {MPI_ERR_REQUEST, "a request"}; }
 
 [[noreturn]] void fail_handle(HandleKind kind, const char* name, const void* handle, bool was_freed);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "mpi/api/arguments.hpp"
+#include "mpi/p2p/send_buffer.hpp"
 
 namespace weft::arg {
 
@@ -103,6 +104,28 @@ WEFT_INLINE std::span<Handle> requests(Process& process, Named<int> count, Named
     }
   }
   return handles;
+}
+
+// The whole of a partitioned buffer.
+template <class Address, class Count>
+Buffer partitioned_buffer(Process& process, Named<Address> address, Named<int> partitions, Named<Count> count,
+                          Named<MPI_Datatype> datatype) {
+  const Buffer one = buffer(process, address, count, datatype);
+  const std::size_t parts = not_negative(partitions, MPI_ERR_ARG);
+  if (one.count() > 0 && parts > std::numeric_limits<std::ptrdiff_t>::max() / std::max(one.count(), one.bytes())) {
+    fail(MPI_ERR_COUNT, partitions.value, " partitions of ", count.value, " items are more than any memory holds");
+  }
+  return one.items(0, parts * one.count());
+}
+
+template <class Address, class Count>
+std::pair<Buffer, int> partitions(Process& process, Named<Address> address, Named<int> number, Named<Count> count,
+                                  Named<MPI_Datatype> datatype) {
+  return {partitioned_buffer(process, address, number, count, datatype), number.value};
+}
+
+inline std::span<const int> partition_list(Process& process, Named<int> length, Named<const int*> array) {
+  return {length.value > 0 ? pointer(process, array) : nullptr, not_negative(length, MPI_ERR_ARG)};
 }
 
 inline int* indices(Process& process, Named<int*> array, std::span<const MPI_Request> handles) {

@@ -1,6 +1,7 @@
 // A communicator: a group, this process's place in it, and a context of its own.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -14,6 +15,9 @@
 namespace weft {
 
 class Planner;
+struct PartitionedCounts;
+struct Peer;
+class SendBuffer;
 struct Process;
 class Topology;
 
@@ -62,6 +66,16 @@ class Comm : public Object {
   Ref<Topology> topology;
   std::uint8_t assertions = 0;  // the mpi_assert_ hints that are true, a bit for each
   Attributes attributes;
+
+  Ref<SendBuffer> send_buffer;  // made on first use, as is the next
+  Ref<PartitionedCounts> partitioned_counts;
+
+  // Shortens the chain of loads from a rank to its link.
+  struct RecentPeer {
+    int rank = -1;
+    Peer* peer = nullptr;
+  };
+  mutable std::array<RecentPeer, 4> recent_peers;
 
  private:
   static constexpr std::uint32_t tag_range = 1U << 30;

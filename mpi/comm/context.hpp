@@ -34,6 +34,7 @@ class Context {
   // The channels of one communicator.
   constexpr std::uint64_t point_to_point() const { return bits_; }
   constexpr std::uint64_t collective() const { return bits_ | 1; }
+  constexpr std::uint64_t partitioned() const { return bits_ | 2; }
 
  private:
   static constexpr std::uint64_t channel_bits = 3;

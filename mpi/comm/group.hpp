@@ -12,6 +12,8 @@
 
 namespace weft {
 
+class Session;
+
 // One number for a process, the same on every system.
 constexpr std::uint64_t number_of(PeerId peer) {
   return std::uint64_t{peer.job} << 32 | static_cast<std::uint32_t>(peer.rank);
@@ -52,6 +54,8 @@ class Group : public Object {
   Ref<Group> select(RankRange ranks) const;
   Ref<Group> select(std::span<const int> ranks) const;
 
+  Ref<Session> session;  // that it derives from; none in the world model
+
  private:
   friend class GroupBuilder;
 
@@ -67,6 +71,10 @@ class Group : public Object {
 // Takes no memory for the members while they are evenly spaced.
 class GroupBuilder {
  public:
+  GroupBuilder() = default;
+  // The new group belongs to the same session as `origin`.
+  explicit GroupBuilder(const Group& origin) { group_->session = origin.session; }
+
   void add(PeerId peer) { group_->append(peer); }
   Ref<Group> finish() { return std::move(group_); }
 

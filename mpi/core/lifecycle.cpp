@@ -1,7 +1,5 @@
 #include "mpi/core/lifecycle.hpp"
 
-#include <algorithm>
-
 #include "devices/open.hpp"
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
@@ -23,11 +21,11 @@ int init_thread(Process& process, int* argc, char*** argv, int required) {
   const Job& job = process.join().job();
   process.device = open_device(*process.bootstrap);
   Messenger& messenger = process.messenger_when_running.emplace(*process.device, process.pool, job);
-  process.progress_when_running.emplace(*process.device, messenger, job);
+  process.progress_when_running.emplace(*process.device, messenger, process.lock, job);
   define_comm(process, MPI_COMM_WORLD, "MPI_COMM_WORLD", make_ref<Group>(PeerId{job.id, 0}, 1, job.size), job.rank);
   define_comm(process, MPI_COMM_SELF, "MPI_COMM_SELF", make_ref<Group>(PeerId{job.id, job.rank}, 1, 1), 0);
   process.main_thread = std::this_thread::get_id();
-  process.thread_level = std::min(required, MPI_THREAD_SERIALIZED);
+  process.thread_level = required;
   process.is_running = true;
   process.was_initialized = true;
   process.lock.set_on(process.thread_level == MPI_THREAD_MULTIPLE);
@@ -36,7 +34,7 @@ int init_thread(Process& process, int* argc, char*** argv, int required) {
 
 void finalize(Process& process) {
   for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) delete_attributes(process, *process.comms.find(comm));
-  process.progress().wait_until([&] { return process.orphans.are_done() && process.send_buffer.is_idle(); });
+  process.progress().wait_until([&] { return process.orphans.are_done(); });
   // Until every rank is here, another may still need this one to answer or to take its packets.
   run_collective(*process.comms.find(MPI_COMM_WORLD), barrier);
   process.device->close();

@@ -4,9 +4,9 @@
 namespace weft {
 
 template <class T>
-struct ListLinks {
-  T* next = nullptr;
-  T* previous = nullptr;
+struct ListLinks {  // set on joining
+  T* next;
+  T* previous;
 };
 
 template <class T, auto Links>

@@ -9,6 +9,8 @@
 
 namespace weft {
 
+class Device;
+
 class Lock {
  public:
   bool is_on() const { return is_on_.load(std::memory_order_relaxed); }
@@ -27,12 +29,20 @@ class Lock {
   // Called from inside the library.
   void set_on(bool on);
 
+  // For a thread that keeps the lock while it waits.
+  bool is_wanted() const { return wanted_.load() > 0; }
+  // Sleeps on `device`, but no longer than until another thread wants the lock.
+  void sleep(Device& device);
+
  private:
   void acquire();
   void release();
 
   std::atomic<bool> is_on_ = true;
   std::mutex mutex_;
+  std::atomic<int> wanted_ = 0;
+  std::mutex sleeper_mutex_;
+  Device* sleeper_ = nullptr;
 };
 
 // Gives the lock up for a scope. Every call of a program's own function needs one, as it may call MPI or wait for a

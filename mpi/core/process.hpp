@@ -26,9 +26,9 @@
 #include "mpi/datatype/datatype.hpp"
 #include "mpi/datatype/op.hpp"
 #include "mpi/p2p/messenger.hpp"
+#include "mpi/p2p/probe.hpp"
 #include "mpi/p2p/progress.hpp"
 #include "mpi/p2p/request.hpp"
-#include "mpi/p2p/send_buffer.hpp"
 
 namespace weft {
 
@@ -51,6 +51,7 @@ struct Process {
   auto& table(MPI_Info /*kind*/) { return infos; }
   auto& table(MPI_Session /*kind*/) { return sessions; }
   auto& table(MPI_Op /*kind*/) { return ops; }
+  auto& table(MPI_Message /*kind*/) { return messages; }
   auto& table(MPI_Request /*kind*/) { return requests; }
 
   Lock lock;
@@ -74,6 +75,7 @@ struct Process {
   Registry<Info, MPI_Info> infos{MPI_INFO_NULL, 2};
   Registry<Session, MPI_Session> sessions{MPI_SESSION_NULL, 1};
   Registry<Op, MPI_Op> ops{MPI_OP_NULL, 0x20};
+  Registry<Message, MPI_Message> messages{MPI_MESSAGE_NULL, 2};
   HandleTable<Request, MPI_Request> requests{MPI_REQUEST_NULL, 1};
   ErrorCodes error_codes;
   std::uint64_t unique_contexts = 0;  // how many this process has made
@@ -82,7 +84,7 @@ struct Process {
   FinishedRequest finished_send;
   MPI_Request finished_send_handle = requests.add(&finished_send);
   Orphans orphans;
-  SendBuffer send_buffer;
+  Ref<SendBuffer> send_buffer;                // made on first use
   Ref<Halls> halls;                           // made when a communicator first wants one
   std::optional<Algorithm> forced_algorithm;  // read from the settings by the first collective
 

@@ -11,6 +11,8 @@
 
 namespace weft {
 
+class SendBuffer;
+
 class Session : public Object {
  public:
   Session(Process& its_process, int its_thread_level, Ref<Errhandler> handler)
@@ -19,6 +21,7 @@ class Session : public Object {
   Process& process;
   const int thread_level;
   Ref<Errhandler> errhandler;
+  Ref<SendBuffer> send_buffer;  // made on first use
   // The communicators made straight from its groups, freed ones too. Their members finalize together.
   std::vector<Ref<Comm>> connections;
 };

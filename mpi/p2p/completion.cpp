@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "mpi/p2p/generalized.hpp"
 #include "mpi/p2p/status.hpp"
 
 namespace weft {
@@ -30,13 +31,18 @@ void write_empty_status(MPI_Status* status) {
 }
 
 // Hands over the result of a request that is not pending, and returns its error if it has one.
-WEFT_INLINE std::unique_ptr<Error> conclude(Process& process, MPI_Request& handle, MPI_Status* status) {
-  Request* request = process.requests.find(handle);
-  if (request == nullptr || request->state == State::inactive) {
+WEFT_INLINE std::unique_ptr<Error> conclude(Process& process, MPI_Request& handle, Request* request,
+                                            MPI_Status* status) {
+  if (request == nullptr || request->state == State::inactive) [[unlikely]] {
     write_empty_status(status);
     return nullptr;
   }
-  write_status(status, request->outcome);
+  if (request->has_callbacks) [[unlikely]] {
+    request->query(status);
+    request->dispose();
+  } else {
+    write_status(status, request->outcome);
+  }
   std::unique_ptr<Error> error = std::move(request->error);
   if (error) error->comm = request->comm;
   if (request->is_persistent) {
@@ -48,7 +54,8 @@ WEFT_INLINE std::unique_ptr<Error> conclude(Process& process, MPI_Request& handl
 }
 
 WEFT_INLINE void conclude_one(Process& process, MPI_Request& handle, MPI_Status* status) {
-  if (const std::unique_ptr<Error> error = conclude(process, handle, status)) throw Error(*error);
+  if (const std::unique_ptr<Error> error = conclude(process, handle, process.requests.find(handle), status))
+    throw Error(*error);
 }
 
 // Concludes requests into consecutive statuses. Their MPI_ERROR fields are written only if some request failed.
@@ -56,8 +63,10 @@ class Conclusions {
  public:
   Conclusions(Process& process, MPI_Status* statuses) : process_(process), statuses_(statuses) {}
 
-  WEFT_INLINE void add(MPI_Request& handle) {
-    std::unique_ptr<Error> error = conclude(process_, handle, statuses_ != nullptr ? statuses_ + count_ : nullptr);
+  void add(MPI_Request& handle) { add(handle, process_.requests.find(handle)); }
+  WEFT_INLINE void add(MPI_Request& handle, Request* request) {
+    std::unique_ptr<Error> error =
+        conclude(process_, handle, request, statuses_ != nullptr ? statuses_ + count_ : nullptr);
     if (error || first_error_) [[unlikely]] {
       note(std::move(error));
     }
@@ -119,16 +128,28 @@ void conclude_some(Process& process, std::span<MPI_Request> handles, int first, 
   conclusions.throw_if_any_failed();
 }
 
+bool test_all_done(Process& process, std::span<const MPI_Request> handles) {
+  const auto is_pending = [&](MPI_Request handle) { return state_of(process, handle) == State::pending; };
+  return process.progress().test([&] { return std::ranges::none_of(handles, is_pending); });
+}
+
+// Writes the status of a request that is not pending, and leaves the request as it is.
+void peek_status(const Process& process, MPI_Request handle, MPI_Status* status) {
+  if (state_of(process, handle) == State::inactive) return write_empty_status(status);
+  Request& request = *process.requests.find(handle);
+  if (!request.has_callbacks) return write_status(status, request.outcome);
+  request.query(status);
+  if (const std::unique_ptr<Error> error = std::move(request.error)) throw Error(*error);
+}
+
+MPI_Status* status_at(MPI_Status* statuses, std::size_t index) {
+  return statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : statuses + index;
+}
+
 Request& not_null(const Process& process, MPI_Request handle) {
   Request* request = process.requests.find(handle);
   if (request == nullptr) fail(MPI_ERR_REQUEST, "the request is MPI_REQUEST_NULL");
   return *request;
-}
-
-[[noreturn]] void fail_on(const Request& request, const char* cause) {
-  Error error(MPI_ERR_REQUEST, cause);
-  error.comm = request.comm;
-  throw Error(error);
 }
 
 }  // namespace
@@ -146,19 +167,16 @@ void test(Process& process, MPI_Request& handle, int& flag, MPI_Status* status) 
 void waitall(Process& process, std::span<MPI_Request> handles, MPI_Status* statuses) {
   Conclusions conclusions(process, statuses);
   for (MPI_Request& handle : handles) {
-    const Request* request = process.requests.find(handle);
+    Request* request = process.requests.find(handle);
     if (request != nullptr && request->is_pending()) process.progress().wait(*request);
-    conclusions.add(handle);
+    conclusions.add(handle, request);
   }
   process.progress().settle();
   conclusions.throw_if_any_failed();
 }
 
 void testall(Process& process, std::span<MPI_Request> handles, int& flag, MPI_Status* statuses) {
-  flag = process.progress().test([&] {
-    return std::ranges::none_of(handles,
-                                [&](MPI_Request handle) { return state_of(process, handle) == State::pending; });
-  });
+  flag = test_all_done(process, handles);
   if (flag == 0) return;
   Conclusions conclusions(process, statuses);
   for (MPI_Request& handle : handles) conclusions.add(handle);
@@ -194,12 +212,39 @@ void testsome(Process& process, std::span<MPI_Request> handles, int& count, int*
 
 void request_get_status(Process& process, MPI_Request handle, int& flag, MPI_Status* status) {
   flag = process.progress().test([&] { return state_of(process, handle) != State::pending; });
-  if (state_of(process, handle) == State::inactive) write_empty_status(status);
-  if (state_of(process, handle) == State::finished) write_status(status, process.requests.find(handle)->outcome);
+  if (flag != 0) peek_status(process, handle, status);
+}
+
+void request_get_status_any(Process& process, std::span<const MPI_Request> handles, int& index, int& flag,
+                            MPI_Status* status) {
+  flag = process.progress().test([&] { return find_finished(process, handles, index); });
+  if (flag != 0) peek_status(process, index == MPI_UNDEFINED ? MPI_REQUEST_NULL : handles[index], status);
+}
+
+void request_get_status_all(Process& process, std::span<const MPI_Request> handles, int& flag, MPI_Status* statuses) {
+  flag = test_all_done(process, handles);
+  for (std::size_t index = 0; flag != 0 && index < handles.size(); ++index) {
+    peek_status(process, handles[index], status_at(statuses, index));
+  }
+}
+
+void request_get_status_some(Process& process, std::span<const MPI_Request> handles, int& count, int* indices,
+                             MPI_Status* statuses) {
+  int first = 0;
+  count = 0;
+  process.progress().poll();
+  if (!process.progress().test([&] { return find_finished(process, handles, first); })) return;
+  if (first == MPI_UNDEFINED) count = MPI_UNDEFINED;
+  for (int index = first; first != MPI_UNDEFINED && index < std::ssize(handles); ++index) {
+    if (state_of(process, handles[index]) != State::finished) continue;
+    peek_status(process, handles[index], status_at(statuses, count));
+    indices[count++] = index;
+  }
 }
 
 void request_free(Process& process, MPI_Request& handle) {
   Request& request = not_null(process, handle);
+  if (request.has_callbacks) return free_generalized(process, handle);
   if (!request.is_pending()) return discard(process, handle, request);
   process.requests.remove(handle);
   process.orphans.adopt(request);
@@ -208,16 +253,23 @@ void request_free(Process& process, MPI_Request& handle) {
 
 void cancel(Process& process, MPI_Request handle) {
   Request& request = not_null(process, handle);
-  if (request.is_pending()) request.cancel();
+  if (request.is_pending() || request.has_callbacks) request.cancel();
 }
 
 void start(Process& process, MPI_Request handle) {
   Request& request = not_null(process, handle);
   if (!request.is_persistent)
-    fail_on(request, "the request is not persistent; only a call that ends in _init makes one");
-  if (request.state != State::inactive) fail_on(request, "the request is active already; wait for it first");
+    request.refuse(MPI_ERR_REQUEST, "the request is not persistent; only a call that ends in _init makes one");
+  if (request.state != State::inactive)
+    request.refuse(MPI_ERR_REQUEST, "the request is active already; wait for it first");
   request.state = State::pending;
-  request.restart();
+  try {
+    request.restart();
+  } catch (Error& error) {
+    request.state = State::inactive;
+    error.comm = request.comm;
+    throw;
+  }
 }
 
 void startall(Process& process, std::span<MPI_Request> handles) {

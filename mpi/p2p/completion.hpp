@@ -23,6 +23,12 @@ void waitsome(Process& process, std::span<MPI_Request> handles, int& count, int*
 void testsome(Process& process, std::span<MPI_Request> handles, int& count, int* indices, MPI_Status* statuses);
 
 void request_get_status(Process& process, MPI_Request handle, int& flag, MPI_Status* status);
+void request_get_status_any(Process& process, std::span<const MPI_Request> handles, int& index, int& flag,
+                            MPI_Status* status);
+void request_get_status_all(Process& process, std::span<const MPI_Request> handles, int& flag, MPI_Status* statuses);
+void request_get_status_some(Process& process, std::span<const MPI_Request> handles, int& count, int* indices,
+                             MPI_Status* statuses);
+
 void request_free(Process& process, MPI_Request& handle);
 void cancel(Process& process, MPI_Request handle);
 void start(Process& process, MPI_Request handle);

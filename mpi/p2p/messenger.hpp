@@ -13,6 +13,7 @@
 #include "bootstrap/bootstrap.hpp"
 #include "devices/adi.hpp"
 #include "devices/shm/link.hpp"
+#include "mpi/comm/comm.hpp"
 #include "mpi/core/handles.hpp"
 #include "mpi/p2p/loopback.hpp"
 #include "mpi/p2p/transfer.hpp"
@@ -29,13 +30,26 @@ class Messenger final : private Sink {
     return cached.id == id ? *cached.peer : find_peer(id);
   }
 
+  WEFT_INLINE Peer& peer(const Comm& comm, int rank) {
+    Comm::RecentPeer& recent = comm.recent_peers[static_cast<unsigned>(rank) % comm.recent_peers.size()];
+    if (recent.rank != rank) [[unlikely]] {
+      recent = {rank, &peer((*comm.peers)[rank])};
+    }
+    return *recent.peer;
+  }
+
   // Sends a short message with no request, if nothing is in its way.
   WEFT_INLINE bool try_send_now(Peer& to, const Envelope& envelope, const Buffer& buffer) {
     const std::size_t bytes = buffer.bytes();
-    if (bytes > immediate_limit_ || to.credit < credit_for(bytes) || !to.announcing.empty()) return false;
-    const Header header = envelope_header(PacketKind::whole, envelope, bytes);
-    const bool is_direct = to.near != nullptr && buffer.is_contiguous();
-    if (!(is_direct ? to.near->try_send(header, buffer.start()) : try_send_packed(to, header, buffer, 0))) return false;
+    if (bytes > immediate_limit_ || to.credit < credit_for(bytes) || !to.announcing.empty()) [[unlikely]] {
+      return false;
+    }
+    if (to.near != nullptr && buffer.is_contiguous()) [[likely]] {
+      // A header whose address is taken lies in memory, and copying it from there waits for every earlier store.
+      if (!to.near->try_send(envelope_header(PacketKind::whole, envelope, bytes), buffer.start())) return false;
+    } else if (!try_send_packed(to, envelope_header(PacketKind::whole, envelope, bytes), Buffer(buffer), 0)) {
+      return false;
+    }
     to.credit -= credit_for(bytes);
     return true;
   }
@@ -43,6 +57,7 @@ class Messenger final : private Sink {
   // Waits a moment for the next packet from a near peer and, if that is the message, takes it with no request.
   WEFT_INLINE bool try_receive_now(Peer& from, const Envelope& pattern, const Buffer& buffer, Outcome& outcome) {
     if (from.near == nullptr || !posted_.empty() || !unexpected_.empty() || !backlogged_.empty()) return false;
+    if (direct_looks_ > 0) from.near->leave_time_to_reply();
     const shm::Slot* slot = from.near->peek();
     for (int looks = direct_looks_; slot == nullptr; slot = from.near->peek()) {
       if (--looks < 0) return false;
@@ -77,6 +92,9 @@ class Messenger final : private Sink {
   void finish_if_done(Send& send);
 
   Arrival* probe(const Envelope& pattern) { return unexpected_.first_accepted_by(pattern); }
+
+  // Takes an arrival out of matching, for one receive that is to come.
+  void claim(Arrival& arrival) { unexpected_.remove(arrival); }
 
   // Takes arrived packets and sends waiting ones. Returns whether anything happened.
   bool poll();
@@ -120,6 +138,7 @@ class Messenger final : private Sink {
   void deliver(Link& link, const Header& header, const std::byte* body) override;
   void deliver_other(Peer& peer, const Header& header, const std::byte* body);
   Arrival& hold(Peer& peer, const Header& header, const Offer& offer);
+  void hold_whole(Peer& peer, const Header& header, const std::byte* body);
   static void note_match(Receive& receive, const Envelope& envelope, std::size_t bytes);
   void take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body, std::size_t bytes);
   void take_push(Receive& receive, Peer& peer, PacketKind kind, const Offer& offer);

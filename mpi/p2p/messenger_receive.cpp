@@ -58,8 +58,12 @@ void Messenger::deliver(Link& link, const Header& header, const std::byte* body)
     posted_.remove(*receive);
     take_whole(*receive, from, envelope, body, header.length);
   } else {
-    copy_bytes(hold(from, header, {.bytes = std::uint64_t{header.length}}).data(), body, header.length);
+    hold_whole(from, header, body);
   }
+}
+
+WEFT_NOINLINE void Messenger::hold_whole(Peer& peer, const Header& header, const std::byte* body) {
+  copy_bytes(hold(peer, header, {.bytes = std::uint64_t{header.length}}).data(), body, header.length);
 }
 
 WEFT_NOINLINE void Messenger::deliver_other(Peer& peer, const Header& header, const std::byte* body) {
@@ -166,7 +170,7 @@ void Messenger::store(Receive& receive, const std::byte* body, std::size_t bytes
   const Buffer& buffer = receive.buffer;
   if (buffer.is_contiguous() && buffer.start() + offset == body) return;
   if (buffer.is_contiguous() && receive.expected >= larger_than_cache) {
-    copy_past_cache(buffer.start() + offset, body, kept);
+    copy_past_cache(buffer.start() + offset, body, kept, offset + kept == receive.outcome.bytes);
   } else {
     buffer.unpack(offset, body, kept);
   }
@@ -233,7 +237,8 @@ void Messenger::finish_if_complete(Receive& receive, Peer& peer) {
     // Messages that are under way together queue behind each other, and that time is not their method's.
     const double now = device_.now();
     const double since = std::max(receive.accepted_at, std::exchange(peer.last_timed_at, now));
-    peer.chooser->record(receive.method, receive.outcome.bytes, std::max(now - since, receive.own_seconds));
+    peer.chooser->record(receive.method, receive.outcome.bytes, std::max(now - since, receive.own_seconds),
+                         receive.own_seconds);
   }
   finish_behind_notices(receive, peer);
 }

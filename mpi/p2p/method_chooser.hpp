@@ -18,7 +18,8 @@ enum class Method : std::uint8_t {
 class MethodChooser {
  public:
   Method choose(std::size_t bytes);
-  void record(Method method, std::size_t bytes, double seconds);
+  // `own_seconds` is the part of the time that the receiver spent fetching.
+  void record(Method method, std::size_t bytes, double seconds, double own_seconds);
 
  private:
   // The first of a row of messages finds the caches cold, so a trial takes a few and the best one counts.
@@ -30,13 +31,14 @@ class MethodChooser {
     std::array<float, trial_length> costs{};  // seconds a byte, of the latest messages
     std::uint64_t recorded = 0;
     std::uint64_t last_chosen = 0;
+    double rest = 0;  // messages between its trials
   };
 
   struct SizeClass {
     std::array<Experience, 3> methods;
     std::uint64_t messages = 0;
     std::size_t on_trial = 0;
-    std::size_t trial_left = trial_length;
+    std::size_t trial_left = 0;
   };
 
   SizeClass& size_class(std::size_t bytes);

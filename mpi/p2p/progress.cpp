@@ -16,9 +16,10 @@ int spins_before_yielding(const Job& job) { return job.device == DeviceKind::shm
 
 }  // namespace
 
-Progress::Progress(Device& device, Messenger& messenger, const Job& job)
+Progress::Progress(Device& device, Messenger& messenger, Lock& lock, const Job& job)
     : device_(device),
       messenger_(messenger),
+      lock_(lock),
       is_simulated_(device.traits().simulated),
       is_crowded_(job.size > job.cores),
       may_hold_packets_(job.device != DeviceKind::shm),
@@ -38,7 +39,8 @@ void Progress::step(Idleness& idleness) {
     idleness.polls = 0;
     return;
   }
-  if (is_simulated_) return device_.sleep();
+  // Another thread may yet send, so the simulator cannot be told that this rank only waits.
+  if (is_simulated_) return lock_.is_on() ? device_.idle() : device_.sleep();
   const int yields = idleness.polls++ - spins_;
   if (yields < 0) return relax();
   if (yields > 0 && yields % yields_between_clocks == 0) {
@@ -46,7 +48,7 @@ void Progress::step(Idleness& idleness) {
     if (yields == yields_between_clocks) idleness.yielding_since = now;
     if (now - idleness.yielding_since > longest_yielding) {
       --idleness.polls;  // a wake-up for nothing goes straight back to sleep
-      return device_.sleep();
+      return lock_.is_on() ? lock_.sleep(device_) : device_.sleep();
     }
   }
   yield_core();
@@ -54,7 +56,10 @@ void Progress::step(Idleness& idleness) {
 
 void Progress::give_way() {
   device_.idle();
-  if (is_crowded_ && !is_simulated_) yield_core();
+  if (lock_.is_wanted() || (is_crowded_ && !is_simulated_)) {
+    const Unlocked unlocked(lock_);
+    yield_core();
+  }
 }
 
 void Progress::drain_device() {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <thread>
+#include <vector>
 
 #include "bootstrap/bootstrap.hpp"
 #include "devices/adi.hpp"
 #include "mpi/core/list.hpp"
+#include "mpi/core/lock.hpp"
 #include "mpi/p2p/messenger.hpp"
 
 namespace weft {
@@ -22,16 +26,21 @@ class Deferred {
 
 class Progress {
  public:
-  Progress(Device& device, Messenger& messenger, const Job& job);
+  Progress(Device& device, Messenger& messenger, Lock& lock, const Job& job);
 
   void defer(Deferred& work) { deferred_.push_back(work); }
 
   // Returns whether anything happened.
   bool poll();
 
+  // Other threads may run meanwhile, and may be the ones to call `done`.
   template <class Done>
   WEFT_INLINE void wait_until(Done done) {
-    for (Idleness idleness; !done();) step(idleness);
+    for (Idleness idleness; !done(); step(idleness)) {
+      if (lock_.is_on()) [[unlikely]] {
+        return wait_among_threads(std::ref(done));
+      }
+    }
     settle();
   }
   WEFT_INLINE void wait(const Request& request) {
@@ -59,17 +68,25 @@ class Progress {
     std::chrono::steady_clock::time_point yielding_since;
   };
 
+  struct Follower;
+
+  void wait_among_threads(const std::function<bool()>& done);
+  void follow(const std::function<bool()>& done);
+  void lead(const std::function<bool()>& done);
   void step(Idleness& idleness);
   void give_way();
   void drain_device();
 
   Device& device_;
   Messenger& messenger_;
+  Lock& lock_;
   const bool is_simulated_;
   const bool is_crowded_;
   const bool may_hold_packets_;
   const int spins_;
   List<Deferred, &Deferred::links> deferred_;
+  std::thread::id leader_;  // the one waiting thread that polls
+  std::vector<Follower*> followers_;
 };
 
 }  // namespace weft

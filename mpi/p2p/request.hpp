@@ -50,20 +50,31 @@ class Request : public Pooled {
   // Whether MPI_Finalize must see it through even though the program has freed it.
   virtual bool is_owed_to_others() const { return true; }
 
+  // For a request that has_callbacks: fills in a status, and says that the program is done with it.
+  virtual void query(MPI_Status* /*status*/) {}
+  virtual void dispose() {}
+
   // The request may be gone when this returns.
   void finish() {
     state = State::finished;
     if (observer != nullptr) observer->on_finished(*this);
   }
 
+  // Both throw for the error handler of the request's communicator.
   void throw_if_failed() const {
     if (error) [[unlikely]] {
-      throw Error(*error);
+      refuse(error->error_class, error->cause);
     }
+  }
+  [[noreturn]] void refuse(int error_class, const std::string& cause) const {
+    Error refusal(error_class, cause);
+    refusal.comm = comm;
+    throw Error(refusal);
   }
 
   State state = State::pending;
   bool is_persistent = false;
+  bool has_callbacks = false;
   Observer* observer = nullptr;
   Outcome outcome;
   std::unique_ptr<Error> error;
@@ -82,6 +93,8 @@ class Orphans final : public Observer {
     if (request.is_owed_to_others()) ++owed_;
   }
   bool are_done() const { return owed_ == 0; }
+  // Counts a send that ends itself.
+  void add_owed(int change) { owed_ += change; }
 
  private:
   void on_finished(Request& request) override {

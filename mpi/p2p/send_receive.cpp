@@ -21,16 +21,16 @@ void receive_and_wait(Buffer buffer, int source, int tag, Comm& comm, MPI_Status
   request.throw_if_failed();
 }
 
-Request* start_send(Buffer buffer, int dest, int tag, Comm& comm, SendMode mode) {
+Request* start_send(Buffer buffer, Peer& to, Envelope envelope, Comm& comm, SendMode mode) {
   Messenger& messenger = comm.process.messenger();
-  auto* request = new (comm.process.pool) Send(messenger, peer_of(comm, dest), envelope_from(comm, tag), buffer, mode);
+  auto* request = new (comm.process.pool) Send(messenger, to, envelope, buffer, mode);
   request->comm = &comm;
   messenger.start(*request);
   return request;
 }
 
-Request* receive_from_nobody(Comm& comm) {
-  auto* request = new (comm.process.pool) FinishedRequest;
+Request* receive_from_nobody(Process& process) {
+  auto* request = new (process.pool) FinishedRequest;
   request->outcome = from_nobody;
   return request;
 }

@@ -8,7 +8,7 @@
 
 namespace weft {
 
-WEFT_INLINE Peer& peer_of(const Comm& comm, int rank) { return comm.process.messenger().peer((*comm.peers)[rank]); }
+WEFT_INLINE Peer& peer_of(const Comm& comm, int rank) { return comm.process.messenger().peer(comm, rank); }
 WEFT_INLINE Envelope envelope_from(const Comm& comm, int tag) {
   return {comm.context.point_to_point(), comm.rank, tag};
 }
@@ -19,8 +19,16 @@ WEFT_INLINE Envelope pattern_for(const Comm& comm, int source, int tag) {
 // The general forms, with a request.
 void send_and_wait(Buffer buffer, int dest, int tag, Comm& comm, SendMode mode);
 void receive_and_wait(Buffer buffer, int source, int tag, Comm& comm, MPI_Status* status);
-Request* start_send(Buffer buffer, int dest, int tag, Comm& comm, SendMode mode);
-Request* receive_from_nobody(Comm& comm);
+Request* start_send(Buffer buffer, Peer& to, Envelope envelope, Comm& comm, SendMode mode);
+Request* receive_from_nobody(Process& process);
+
+WEFT_INLINE Request* start_receive(const Buffer& buffer, const Envelope& pattern, Comm& comm) {
+  Messenger& messenger = comm.process.messenger();
+  auto* receive = new (comm.process.pool) Receive(messenger, pattern, buffer);
+  receive->comm = &comm;
+  messenger.start(*receive);
+  return receive;
+}
 
 WEFT_INLINE bool try_send_now(const Buffer& buffer, int dest, int tag, Comm& comm) {
   return dest == MPI_PROC_NULL ||
@@ -47,21 +55,17 @@ WEFT_INLINE void recv(const Buffer& buffer, int source, int tag, Comm& comm, MPI
 
 WEFT_INLINE Request* isend(const Buffer& buffer, int dest, int tag, Comm& comm) {
   if (try_send_now(buffer, dest, tag, comm)) return &comm.process.finished_send;
-  return start_send(buffer, dest, tag, comm, SendMode::standard);
+  return start_send(buffer, peer_of(comm, dest), envelope_from(comm, tag), comm, SendMode::standard);
 }
 
 inline Request* issend(const Buffer& buffer, int dest, int tag, Comm& comm) {
   if (dest == MPI_PROC_NULL) return &comm.process.finished_send;
-  return start_send(buffer, dest, tag, comm, SendMode::synchronous);
+  return start_send(buffer, peer_of(comm, dest), envelope_from(comm, tag), comm, SendMode::synchronous);
 }
 
 WEFT_INLINE Request* irecv(const Buffer& buffer, int source, int tag, Comm& comm) {
-  if (source == MPI_PROC_NULL) return receive_from_nobody(comm);
-  Messenger& messenger = comm.process.messenger();
-  auto* receive = new (comm.process.pool) Receive(messenger, pattern_for(comm, source, tag), buffer);
-  receive->comm = &comm;
-  messenger.start(*receive);
-  return receive;
+  if (source == MPI_PROC_NULL) return receive_from_nobody(comm.process);
+  return start_receive(buffer, pattern_for(comm, source, tag), comm);
 }
 
 void sendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int source, int receive_tag, Comm& comm,

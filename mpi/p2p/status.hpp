@@ -45,5 +45,13 @@ inline std::optional<std::size_t> get_count(const MPI_Status& status, const Data
 }
 
 inline bool test_cancelled(const MPI_Status& status) { return status.MPI_internal[status_cancelled_field] != 0; }
+inline void status_set_cancelled(MPI_Status& status, int flag) { status.MPI_internal[status_cancelled_field] = flag; }
+
+inline int status_get_source(const MPI_Status& status) { return status.MPI_SOURCE; }
+inline int status_get_tag(const MPI_Status& status) { return status.MPI_TAG; }
+inline int status_get_error(const MPI_Status& status) { return status.MPI_ERROR; }
+inline void status_set_source(MPI_Status& status, int source) { status.MPI_SOURCE = source; }
+inline void status_set_tag(MPI_Status& status, int tag) { status.MPI_TAG = tag; }
+inline void status_set_error(MPI_Status& status, int error) { status.MPI_ERROR = error; }
 
 }  // namespace weft

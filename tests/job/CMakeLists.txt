@@ -20,6 +20,10 @@ foreach(run shm:1 shm:2 shm:3 shm:7 tcp:2 tcp:5 cs2:2 atm:3 ib-edr:6)
   string(REPLACE ":" ";" run ${run})
   weft_job_test(job ${run} job_tests)
 endforeach()
+foreach(run shm:2 shm:4 tcp:3 ib-edr:3)
+  string(REPLACE ":" ";" run ${run})
+  weft_job_test(threads ${run} job_tests --threads)
+endforeach()
 # More peers than a rank watches, so that some have to knock.
 weft_job_test(job shm 20 job_tests --gtest_filter=Collective.*:CollectiveHall.*:Traffic*)
 

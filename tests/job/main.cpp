@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <string_view>
 
 #include "tests/job/job.hpp"
 
@@ -21,7 +22,9 @@ class AbortOnFailure : public testing::EmptyTestEventListener {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  const bool with_threads = argc > 1 && std::string_view(argv[1]) == "--threads";
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, with_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   testing::InitGoogleTest(&argc, argv);
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
   if (weft::test::rank_in(MPI_COMM_WORLD) != 0) delete listeners.Release(listeners.default_result_printer());

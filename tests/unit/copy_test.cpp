@@ -12,7 +12,10 @@ namespace {
 TEST(Copy, EveryFormCopiesExactlyItsRange) {
   std::mt19937 random(3);
   const auto plain = [](std::byte* to, const std::byte* from, std::size_t bytes) { copy_bytes(to, from, bytes); };
-  for (const auto copy : {+plain, copy_changed_lines, copy_past_cache}) {
+  const auto streaming = [](std::byte* to, const std::byte* from, std::size_t bytes) {
+    copy_past_cache(to, from, bytes, true);
+  };
+  for (const auto copy : {+plain, copy_changed_lines, +streaming}) {
     for (int trial = 0; trial < 1500; ++trial) {
       const std::size_t bytes = trial < 200 ? trial : random() % 6000;
       const std::size_t offset = random() % 64;

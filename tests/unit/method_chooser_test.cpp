@@ -12,7 +12,7 @@ double mean_cost(MethodChooser& chooser, std::size_t bytes, std::array<double, 3
   double total = 0;
   for (int message = 0; message < messages; ++message) {
     const Method method = chooser.choose(bytes);
-    chooser.record(method, bytes, seconds[static_cast<int>(method)]);
+    chooser.record(method, bytes, seconds[static_cast<int>(method)], seconds[2] / 2);
     total += seconds[static_cast<int>(method)];
   }
   return total / messages;
@@ -22,6 +22,7 @@ TEST(MethodChooser, SettlesOnTheCheapestForEachSize) {
   MethodChooser chooser;
   EXPECT_LT(mean_cost(chooser, 100'000, {1, 2, 5}, 5000), 1.02);
   EXPECT_LT(mean_cost(chooser, 10'000'000, {3, 1, 2}, 5000), 1.02);
+  EXPECT_LT(mean_cost(chooser, 1'000'000, {4, 3, 1}, 5000), 1.02);
   EXPECT_LT(mean_cost(chooser, 100'000, {1, 2, 5}, 1000), 1.02);
 }
 
