@@ -53,13 +53,24 @@ WEFT_WIDE std::size_t copy_while_mostly_equal(std::byte* to, const std::byte* fr
   return done;
 }
 
-// A line that one call leaves half written is completed by the next, without being read either.
+// A line that one call leaves half written is completed by the next, without being read either. Loads go in groups,
+// because one that follows a store to the same place in another page has to wait for it.
 WEFT_WIDE std::size_t stream(std::byte* to, const std::byte* from, std::size_t bytes) {
-  std::size_t done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % 16);
+  const auto start = reinterpret_cast<std::uintptr_t>(to);
+  std::size_t done = std::min(bytes, -start % 16);
   copy_bytes(to, from, done);
-  for (; done + 16 <= bytes; done += 16) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  while (done + 16 <= bytes) {
+    if ((start + done) % cache_line == 0 && done + 128 <= bytes) {
+      const __m256i vectors[] = {load(from + done), load(from + done + 32), load(from + done + 64),
+                                 load(from + done + 96)};
+      for (std::size_t index = 0; index < 4; ++index)
+        _mm256_stream_si256(reinterpret_cast<__m256i*>(to + done) + index, vectors[index]);
+      done += 128;
+    } else {
+      const __m128i vector = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done));
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done), vector);
+      done += 16;
+    }
   }
   return done;
 }

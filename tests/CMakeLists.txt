@@ -20,6 +20,7 @@ function(weft_unit_test name)
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 180)
 endfunction()
 
+add_subdirectory(bench)
 add_subdirectory(devices)
 add_subdirectory(job)
 add_subdirectory(launcher)

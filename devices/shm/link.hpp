@@ -15,6 +15,7 @@
 
 #include "devices/adi.hpp"
 #include "devices/shm/board.hpp"
+#include "devices/shm/reply_timer.hpp"
 #include "platform/compiler.hpp"
 #include "platform/copy.hpp"
 #include "platform/round_up.hpp"
@@ -64,7 +65,7 @@ class PairLink final : public Link {
   WEFT_INLINE void commit(const Header& header) override {
     const std::uint32_t stamp = holds_baton_ ? baton_stamp(slots_sent_, side_) : ++slots_sent_;
     Slot* slot = writing_;
-    awaits_reply_ = std::exchange(holds_baton_, false);
+    sent_baton_last_ = std::exchange(holds_baton_, false);
     last_length_ = header.length;
     slot->place = writing_place_;
     slot->header = {header.context, header.source, header.tag,
@@ -97,17 +98,24 @@ class PairLink final : public Link {
   Result get(Region to, RemoteKey from) override;
   Result put(Region from, RemoteKey to) override;
 
-  // For a rank that has just sent the baton and is about to wait. A look at the baton before the peer has written its
-  // reply takes the line from the peer, who must then fetch it again; and no reply can be there as soon as this.
-  WEFT_INLINE void leave_time_to_reply() {
-    if (!std::exchange(awaits_reply_, false) || next_in_ring() != nullptr) return;
-    relax();
-    relax();
-    if (last_length_ <= sizeof(Slot::body) || last_length_ > longest_quick_reply) return;
-    relax();
-    relax();
-    // A reply tends to be as long as its request and to come in the same shuttle, so fetch that beside the baton.
-    for (std::uint32_t at = 0; at < last_length_; at += cache_line) prefetch(memory_.get() + writing_place_ + at);
+  // The next packet, or null if none comes within so many looks.
+  WEFT_INLINE const Slot* await(int looks) {
+    const bool expects_reply = std::exchange(sent_baton_last_, false) && last_length_ <= longest_quick_reply;
+    const bool has_body = last_length_ > sizeof(Slot::body);
+    if (expects_reply && looks > 0 && next_in_ring() == nullptr) {
+      reply_timer_.hold_off();
+      // A reply tends to be as long as its request and to come in the same shuttle, so fetch that beside the baton.
+      for (std::uint32_t at = 0; has_body && at < last_length_; at += cache_line) {
+        prefetch(memory_.get() + writing_place_ + at);
+      }
+    }
+    const Slot* slot = peek();
+    for (; slot == nullptr && looks > 0; --looks) {
+      relax();
+      slot = peek();
+    }
+    reply_timer_.end_wait(has_body);
+    return slot;
   }
 
   // The next packet, or null. It stays the next until it is consumed.
@@ -210,7 +218,7 @@ class PairLink final : public Link {
   bool watched_by_peer_ = false;
   bool refused_ = false;
   bool peer_repeated_ = false;
-  bool awaits_reply_ = false;
+  bool sent_baton_last_ = false;
   std::uint32_t last_length_ = 0;
   std::array<std::uint64_t, 2> shuttles_held_{};
   Slot* writing_ = nullptr;
@@ -229,6 +237,7 @@ class PairLink final : public Link {
   int own_rank_;
   bool tried_to_reach_ = false;
   std::optional<ForeignMemory> foreign_;
+  ReplyTimer reply_timer_;
 };
 
 }  // namespace weft::shm

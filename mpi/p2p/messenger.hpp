@@ -57,12 +57,8 @@ class Messenger final : private Sink {
   // Waits a moment for the next packet from a near peer and, if that is the message, takes it with no request.
   WEFT_INLINE bool try_receive_now(Peer& from, const Envelope& pattern, const Buffer& buffer, Outcome& outcome) {
     if (from.near == nullptr || !posted_.empty() || !unexpected_.empty() || !backlogged_.empty()) return false;
-    if (direct_looks_ > 0) from.near->leave_time_to_reply();
-    const shm::Slot* slot = from.near->peek();
-    for (int looks = direct_looks_; slot == nullptr; slot = from.near->peek()) {
-      if (--looks < 0) return false;
-      relax();
-    }
+    const shm::Slot* slot = from.near->await(direct_looks_);
+    if (slot == nullptr) return false;
     const Header header = slot->header;
     const std::size_t bytes = header.length;
     if (kind_of(header) != PacketKind::whole || !pattern.accepts(envelope_of(header)) || bytes > buffer.bytes()) {
