@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "platform/scheduling.hpp"
+
 namespace weft {
 namespace {
 
@@ -40,16 +42,19 @@ struct Hall::Layout {
   static constexpr std::size_t short_stages = 128;
   static constexpr std::size_t long_stages = 8;
   static constexpr std::size_t wide_stages = 2;
+  // Large arrays start just past a page boundary, and a copy is several times slower if its target lies just past its
+  // source within a page. So the long stages start in the middle of one.
+  static constexpr std::size_t page = 4096;
 
   Layout(const Traits& traits, const Job& job)
       : ranks(job.size),
         is_crowded(job.size > job.cores),
         short_start(round_up(seats_start + ranks * sizeof(Seat), 2 * cache_line)),
-        long_start(round_up(short_start + short_stages * short_bytes, tile_bytes)) {
+        long_start(round_up(short_start + short_stages * short_bytes, page) + page / 2) {
     // With a core each, ranks work in pieces that stay in its cache. Without, every step costs a context switch.
     const std::size_t wanted = (is_crowded ? 256 : 32) * std::size_t{1024};
     const std::size_t room = traits.most_shared - std::min(long_start, traits.most_shared);
-    part_bytes = std::min(wanted, room / (long_stages + wide_stages * (ranks + 1)) / tile_bytes * tile_bytes);
+    part_bytes = std::min(wanted, room / (long_stages + wide_stages * (ranks + 1)) / page * page);
   }
 
   std::size_t wide_start() const { return long_start + long_stages * part_bytes; }
@@ -121,8 +126,14 @@ Hall::~Hall() {
 
 void Hall::wait(int rank, std::uint64_t step) {
   const auto has_arrived = [&] { return step_of(rank) >= step; };
-  for (int looks = is_crowded_ ? 0 : 128; looks > 0; --looks) {
-    relax();
+  // Most waits are over before a poll would be, least of all one with caches that other ranks have just emptied.
+  for (int looks = is_crowded_ ? 3 : 128; looks > 0; --looks) {
+    if (is_crowded_) {
+      const Unlocked unlocked(process_.lock);
+      yield_core();
+    } else {
+      relax();
+    }
     if (has_arrived()) return;
   }
   Progress& progress = process_.progress();

@@ -222,6 +222,22 @@ TEST_F(Collective, NonblockingAndPersistentFormsOverlapInAnyOrder) {
   MPI_Request_free(&requests[1]);
 }
 
+TEST_F(Collective, BadArgumentsAreRefusedBeforeAnyMessage) {
+  Ints data(size, 1);
+  Ints result(size);
+  EXPECT_EQ(class_of(MPI_Allgather(&data[rank], 1, MPI_INT, data.data(), 1, MPI_INT, comm)), MPI_ERR_BUFFER);
+  EXPECT_EQ(class_of(MPI_Alltoall(data.data(), 1, MPI_INT, data.data(), 1, MPI_INT, comm)), MPI_ERR_BUFFER);
+  EXPECT_EQ(class_of(MPI_Scatter(data.data(), 1, MPI_INT, &data[rank], 1, MPI_INT, rank, comm)), MPI_ERR_BUFFER);
+  EXPECT_EQ(class_of(MPI_Exscan(data.data(), data.data(), 1, MPI_INT, MPI_SUM, comm)), MPI_ERR_BUFFER);
+  EXPECT_EQ(class_of(MPI_Bcast(data.data(), 1, MPI_INT, MPI_ROOT, comm)), MPI_ERR_ROOT);
+  EXPECT_EQ(class_of(MPI_Reduce_scatter(data.data(), result.data(), nullptr, MPI_INT, MPI_SUM, comm)), MPI_ERR_ARG);
+  const Ints negative(size, -1);
+  EXPECT_EQ(class_of(MPI_Reduce_scatter(data.data(), result.data(), negative.data(), MPI_INT, MPI_SUM, comm)),
+            MPI_ERR_COUNT);
+  EXPECT_EQ(MPI_Exscan(data.data(), rank == 0 ? nullptr : result.data(), 1, MPI_INT, MPI_SUM, comm), MPI_SUCCESS);
+  EXPECT_EQ(result[0], rank);
+}
+
 TEST_F(Collective, SplitOrdersByKeyThenRankAndLeavesOutTheUndefined) {
   const auto key_of = [](int other) { return other * 7 % 5; };
   MPI_Comm part;
