@@ -17,8 +17,9 @@ void check_count_fits(const char* name, std::size_t count, const Datatype& type)
 
 // `address` is about to be used for some data. With absolute displacements, null is MPI_BOTTOM and is fine.
 WEFT_INLINE void check_address(const char* name, const void* address, const Datatype& type) {
-  if (address == MPI_IN_PLACE || (address == nullptr && type.true_lb == 0 && type.size != 0))
-    fail_address(name, address);
+  constexpr std::ptrdiff_t lowest_address = 4096;
+  const bool is_null = address == nullptr && type.true_lb < lowest_address && type.size != 0;
+  if (is_null || address == MPI_IN_PLACE) fail_address(name, address);
 }
 
 WEFT_INLINE Datatype& committed(Process& process, Named<MPI_Datatype> datatype) {

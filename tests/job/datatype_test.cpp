@@ -155,6 +155,11 @@ TEST_F(Datatypes, BadArgumentsAreRefused) {
   EXPECT_EQ(class_of(MPI_Type_create_hvector_c(3, 1, -huge, MPI_INT, &type)), MPI_ERR_VALUE_TOO_LARGE);
   EXPECT_EQ(class_of(MPI_Type_create_resized_c(MPI_INT, huge, huge, &type)), MPI_ERR_VALUE_TOO_LARGE);
 
+  MPI_Type_indexed(1, three.data(), four.data(), MPI_INT, &type);
+  MPI_Type_commit(&type);
+  EXPECT_EQ(class_of(MPI_Send(nullptr, 1, type, next, 0, comm)), MPI_ERR_BUFFER);
+  MPI_Type_free(&type);
+
   int data = 0;
   MPI_Type_create_resized_c(MPI_INT, 0, huge, &type);
   EXPECT_EQ(class_of(MPI_Send(&data, 0, type, MPI_PROC_NULL, 0, comm)), MPI_ERR_TYPE);

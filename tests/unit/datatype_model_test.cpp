@@ -167,13 +167,15 @@ class DatatypeModel : public testing::Test {
     Numbers lengths;
     Numbers offsets;
     TypeMap map;
-    for (int64_t at = between(-5, 5); std::ssize(offsets) < count.value; at += lengths.back() + between(0, widest_gap)) {
+    for (int64_t at = between(-5, 5); std::ssize(offsets) < count.value;
+         at += lengths.back() + between(0, widest_gap)) {
       lengths.push_back(are_equal ? length : some(old));
       offsets.push_back(in_bytes ? at * old.map.extent + 3 : at);
       map.append(old.map, in_bytes ? offsets.back() : at * old.map.extent, lengths.back());
     }
     if (!are_equal) return {(in_bytes ? type_create_hindexed : type_indexed)(count, lengths, offsets, *old.type), map};
-    return {(in_bytes ? type_create_hindexed_block : type_create_indexed_block)(count, length, offsets, *old.type), map};
+    return {(in_bytes ? type_create_hindexed_block : type_create_indexed_block)(count, length, offsets, *old.type),
+            map};
   }
 
   Sample structure(const Sample& old, int depth) {
@@ -318,7 +320,8 @@ TEST_F(DatatypeModel, UnpackingInPiecesAgreesAndSparesTheGaps) {
     std::vector<std::byte> packed;
     for (const int64_t place : places_of(all)) packed.push_back(expected[place] = source[place]);
     const Buffer buffer(displaced(memory.data(), -all.true_lb()), count, *sample.type);
-    in_pieces(std::ssize(packed), [&](int64_t offset, int64_t bytes) { buffer.unpack(offset, &packed[offset], bytes); });
+    in_pieces(std::ssize(packed),
+              [&](int64_t offset, int64_t bytes) { buffer.unpack(offset, &packed[offset], bytes); });
     EXPECT_TRUE(memory == expected);
   });
 }
