@@ -69,7 +69,9 @@ bool Messenger::try_announce(Send& send) {
 
 bool Messenger::try_supply(Send& send, PacketKind kind) const {
   while (send.supplied < send.wanted) {
-    const std::size_t bytes = std::min(send.wanted - send.supplied, traits_.max_packet);
+    // The receiver has nothing to unpack until the first packet is packed, so scattered data starts with short ones.
+    const std::size_t ramp = send.buffer.is_contiguous() ? send.wanted : send.supplied + 4096;
+    const std::size_t bytes = std::min({send.wanted - send.supplied, ramp, traits_.max_packet});
     if (!try_send_part(send, control_header(kind, send.receive_id, 0, bytes))) return false;
   }
   return true;
