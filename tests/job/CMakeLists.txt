@@ -43,6 +43,9 @@ add_executable(job_huge_message huge_message.c)
 target_link_libraries(job_huge_message PRIVATE mpi_abi)
 weft_job_test(huge_message shm 2 job_huge_message)
 
+# More ranks than a split serves with an allgather.
+weft_job_test(job shm 67 job_tests --gtest_filter=Communicators.Split*)
+
 add_executable(job_faults faults.c)
 target_link_libraries(job_faults PRIVATE mpi_abi)
 add_test(NAME programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py)

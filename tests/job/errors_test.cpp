@@ -7,11 +7,6 @@ namespace {
 
 class Errors : public Job {
  protected:
-  static void expect_error(int code, int error_class, const std::string& text) {
-    EXPECT_EQ(class_of(code), error_class) << text;
-    EXPECT_NE(text_of(code).find(text), std::string::npos) << text_of(code);
-  }
-
   int value = 0;
   int other = 0;
 };

@@ -42,6 +42,11 @@ inline std::string text_of(int code) {
   return text.substr(0, length);
 }
 
+inline void expect_error(int code, int error_class, const std::string& text) {
+  EXPECT_EQ(class_of(code), error_class) << text;
+  EXPECT_NE(text_of(code).find(text), std::string::npos) << text_of(code);
+}
+
 using Bytes = std::vector<std::uint8_t>;
 
 // Differs from one seed, and from one place, to the next.
