@@ -69,6 +69,12 @@ WEFT_INLINE T& output(Process& process, Named<T*> place) {
   return *pointer(process, place);
 }
 
+// The place for a new handle, which is null if the call fails. The entry point checks it before the other arguments.
+template <class Handle>
+Handle& cleared(Process& process, Named<Handle*> place) {
+  return output(process, place) = process.table(Handle{}).null();
+}
+
 // The standard types a pointer to a pointer as `void*`, to spare the caller a cast.
 inline void*& output_address(Process& process, Named<void*> place) {
   return *static_cast<void**>(pointer(process, place));

@@ -34,11 +34,13 @@ RankRange rank_range(const char* name, std::size_t index, const RangeTriplet& tr
   const auto shown = [&] {
     return text(name, '[', index, "] is (", triplet[0], ", ", triplet[1], ", ", triplet[2], ')');
   };
-  if (stride == 0) fail(MPI_ERR_ARG, shown(), ", but a stride cannot be 0");
-  if (stride > 0 ? last < first : last > first) fail(MPI_ERR_ARG, shown(), ", whose stride leads away from its end");
+  if (stride == 0) fail(MPI_ERR_ARG, shown().c_str(), ", but a stride cannot be 0");
+  if (stride > 0 ? last < first : last > first)
+    fail(MPI_ERR_ARG, shown().c_str(), ", whose stride leads away from its end");
   const std::int64_t steps = (std::int64_t{last} - first) / stride;
   for (const std::int64_t rank : {std::int64_t{first}, first + steps * stride}) {
-    if (rank < 0 || rank >= group.size()) fail(MPI_ERR_RANK, shown(), ", but the group has ", ranks_text(group.size()));
+    if (rank < 0 || rank >= group.size())
+      fail(MPI_ERR_RANK, shown().c_str(), ", but the group has ", ranks_text(group.size()).c_str());
   }
   return {first, stride, static_cast<int>(steps + 1)};
 }
@@ -50,7 +52,8 @@ std::span<const int> ranks_in(Process& process, Named<const int*> array, std::si
   for (std::size_t index = 0; index < length; ++index) {
     const int rank = ranks[index];
     if ((rank >= 0 && rank < valid.count) || (rank == MPI_PROC_NULL && valid.or_nobody)) continue;
-    fail(MPI_ERR_RANK, array.name, '[', index, "] is ", rank, ", but ", valid.owner, " has ", ranks_text(valid.count));
+    fail(MPI_ERR_RANK, array.name, '[', index, "] is ", rank, ", but ", valid.owner, " has ",
+         ranks_text(valid.count).c_str());
   }
   return ranks;
 }
@@ -139,7 +142,7 @@ Group& own_group(Process& process, Named<MPI_Group> handle) {
 
 int group_leader(Process& /*process*/, Named<int> rank, const Group& group) {
   if (group.size() > 0 && (rank.value < 0 || rank.value >= group.size())) {
-    fail(MPI_ERR_RANK, rank.name, " is ", rank.value, ", but its group has ", ranks_text(group.size()));
+    fail(MPI_ERR_RANK, rank.name, " is ", rank.value, ", but its group has ", ranks_text(group.size()).c_str());
   }
   return rank.value;
 }

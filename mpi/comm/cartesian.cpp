@@ -1,6 +1,7 @@
 #include "mpi/comm/cartesian.hpp"
 
 #include <cstdint>
+#include <ranges>
 #include <utility>
 
 namespace weft {
@@ -33,8 +34,8 @@ int offset_in_grid(int index, const Cartesian& subgrid, std::span<const Dimensio
 
 Cartesian::Cartesian(std::vector<Dimension> its_dimensions, int rank)
     : Topology(constant), dimensions(std::move(its_dimensions)) {
-  for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
-    dimension->stride = std::exchange(nodes, nodes * dimension->size);
+  for (Dimension& dimension : std::views::reverse(dimensions)) {
+    dimension.stride = std::exchange(nodes, nodes * dimension.size);
   }
   for (const Dimension& dimension : dimensions) {
     sources.push_back(shifted(rank, dimension, -1));

@@ -27,6 +27,11 @@ void group_translate_ranks(const Group& from, std::span<const int> ranks, const 
 }
 
 std::optional<int> first_outsider(const Group& part, const Group& whole) {
+  // Evenly spaced members lie among evenly spaced ones if the first two and the last do.
+  if (part.is_strided() && whole.is_strided() && part.size() > 2 && whole.contains(part[0]) &&
+      whole.contains(part[1]) && whole.contains(part[part.size() - 1])) {
+    return std::nullopt;
+  }
   for (int rank = 0; rank < part.size(); ++rank) {
     if (!whole.contains(part[rank])) return rank;
   }

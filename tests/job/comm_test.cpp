@@ -259,7 +259,9 @@ TEST_F(Communicators, AnUnguidedSplitGivesAStrictPartAndNamesIt) {
 TEST_F(Communicators, BadArgumentsAreExplained) {
   int number = 0;
   expect_error(MPI_Comm_remote_size(comm, &number), MPI_ERR_COMM, "is not an intercommunicator");
+  made = comm;
   expect_error(MPI_Comm_split_type(comm, 5, 0, info, &made), MPI_ERR_ARG, "split_type is 5");
+  EXPECT_EQ(made, MPI_COMM_NULL);
   expect_error(MPI_Comm_create_group(comm, group_of(comm), -1, &made), MPI_ERR_TAG, "tag is -1");
   expect_error(MPI_Intercomm_create(comm, size, comm, 0, 0, &made), MPI_ERR_RANK, "local_leader is");
   expect_error(MPI_Intercomm_create(comm, 0, comm, 0, 0, &made), MPI_ERR_COMM, "must be disjoint");

@@ -19,7 +19,10 @@ def value_of(argument: Argument) -> str:
 
 
 def conversions(function: Function) -> list[str]:
-    """In the order of the parameters, except that a check comes after those whose results it needs."""
+    """In the order of the parameters, except that a check comes after those whose results it needs.
+
+    A new handle is cleared first, so that it is null whichever check fails.
+    """
     by_name = {argument.name: argument for argument in function.arguments}
     lines: dict[str, str] = {}
 
@@ -33,7 +36,7 @@ def conversions(function: Function) -> list[str]:
         call = f"arg::{argument.kind.check}({', '.join(['process', *given])})"
         lines[argument.name] = f"{call};" if is_check_only(argument) else f"auto&& {argument.name}_ = {call};"
 
-    for argument in function.arguments:
+    for argument in sorted(function.arguments, key=lambda argument: argument.kind.check != "cleared"):
         convert(argument)
     return list(lines.values())
 
