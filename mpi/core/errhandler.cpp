@@ -30,6 +30,15 @@ void invoke(Process& process, Comm* comm, int code, std::string_view message) {
   }
 }
 
+// Before MPI 4.0 one handler on MPI_COMM_WORLD caught all errors, and programs still count on that. So it stands in
+// wherever the program has chosen none.
+Comm* or_world(Process& process, Comm* comm) {
+  if (comm == nullptr) return nullptr;
+  const Errhandler* fatal = process.errhandlers.find(MPI_ERRORS_ARE_FATAL);
+  const bool is_chosen = comm->errhandler.get() == fatal || comm->errhandler->handle != fatal->handle;
+  return is_chosen ? comm : process.comms.find(MPI_COMM_WORLD);
+}
+
 [[noreturn]] void fail_code(int code) { fail(MPI_ERR_ARG, "errorcode is ", code, ", which is not an MPI error code"); }
 
 }  // namespace
@@ -44,7 +53,7 @@ int raise(Process& process, std::string_view call, const Error& error, Comm* com
   const std::string message = text(call, ": ", error.cause);
   const int code = process.error_codes.record(error.error_class, message);
   if (error.comm) comm = error.comm.get();
-  invoke(process, comm != nullptr ? comm : process.comms.find(MPI_COMM_SELF), code, message);
+  invoke(process, or_world(process, comm != nullptr ? comm : process.comms.find(MPI_COMM_SELF)), code, message);
   return code;
 }
 

@@ -9,7 +9,9 @@ namespace {
 
 void define_comm(Process& process, MPI_Comm handle, const char* name, const Ref<Group>& group, int rank) {
   const Context context = Context::named(process.comms.bits(handle));
-  Errhandler* errhandler = process.errhandlers.find(MPI_ERRORS_ARE_FATAL);
+  // An object of its own under the predefined handle, so that it can be told from a handler that the program chose.
+  const auto errhandler = make_ref<Errhandler>(Errhandler::Action::end_job);
+  errhandler->handle = process.errhandlers.bits(MPI_ERRORS_ARE_FATAL);
   process.comms.define(handle, make_ref<Comm>(process, group, rank, context, errhandler)).name = name;
 }
 

@@ -35,6 +35,12 @@ int main(int argc, char** argv) {
     printf("last words");
     MPI_Abort(MPI_COMM_WORLD, 42);
   }
+  if (strcmp(what, "self-is-fatal") == 0) MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+  if (strcmp(what, "self-is-fatal") == 0 || strcmp(what, "world-returns") == 0) {
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Error_class(MPI_Group_size(MPI_GROUP_NULL, &value), &value);
+    puts(value == MPI_ERR_GROUP ? "returned" : "wrong class");
+  }
   if (strcmp(what, "flood") == 0) flood(512);
   if (strcmp(what, "freed-send") == 0) {
     static char large[1 << 20] = {7};

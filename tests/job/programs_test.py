@@ -60,6 +60,10 @@ class Faults(unittest.TestCase):
             expected = "weft: rank 2: MPI_Send: dest is 3, but MPI_COMM_WORLD has ranks 0 to 2 (MPI_ERR_RANK)\n"
             self.assertEqual((done.returncode, done.stderr), (6, expected))
 
+    def test_the_worlds_handler_stands_in_only_where_none_was_chosen(self):
+        self.assertEqual(run(1, [], "job_faults", "world-returns").stdout.strip(), "returned")
+        self.assertIn("(MPI_ERR_GROUP)", run(1, [], "job_faults", "self-is-fatal").stderr)
+
     def test_abort_gives_its_code_and_keeps_the_output(self):
         for device in DEVICES:
             done = run(3, device, "job_faults", "abort")
