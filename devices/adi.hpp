@@ -122,6 +122,7 @@ struct Traits {
   double latency = 0;           // seconds for an empty packet, as every rank estimates it
   double bandwidth = 0;         // bytes a second, likewise
   bool simulated = false;       // time is virtual: spinning gains nothing, and no real timing may steer a choice
+  double busy_share = 0.5;      // how much of the latency passes before a rank can deal with its next packet
   // Ranks of the job fill one node after another. Within a node, these two stand for the two above.
   int ranks_per_node = 1;
   double node_latency = 0;

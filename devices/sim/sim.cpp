@@ -1,5 +1,6 @@
 #include "devices/sim/sim.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
 
@@ -20,6 +21,11 @@ class SimLink final : public Link {
   sim::Endpoint& endpoint_;
 };
 
+double busy_share_of(const sim::Path& path) {
+  const sim::Time busy = std::max(path.send_overhead.at(0) + path.receive_overhead.at(0), path.gap.at(0));
+  return busy < path.one_way(0) ? sim::to_seconds(busy) / sim::to_seconds(path.one_way(0)) : 1;
+}
+
 Traits traits_of(const sim::Model& model) {
   return {.name = "sim",
           .max_packet = model.network.packet_size,
@@ -27,6 +33,7 @@ Traits traits_of(const sim::Model& model) {
           .latency = sim::to_seconds(model.longest_path().one_way(0)),
           .bandwidth = model.longest_path().bandwidth,
           .simulated = true,
+          .busy_share = busy_share_of(model.longest_path()),
           .ranks_per_node = model.ranks_per_node,
           .node_latency = sim::to_seconds(model.network.within_node.one_way(0)),
           .node_bandwidth = model.network.within_node.bandwidth};

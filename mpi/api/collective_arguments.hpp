@@ -11,7 +11,8 @@
 namespace weft::arg {
 
 inline int root(Process& /*process*/, Named<int> rank, const Comm& comm) {
-  if (!is_rank(rank.value, comm) && !(comm.is_inter() && (rank.value == MPI_ROOT || rank.value == MPI_PROC_NULL))) {
+  const bool is_in_roots_group = comm.is_inter() && (rank.value == MPI_ROOT || rank.value == MPI_PROC_NULL);
+  if (!is_rank(rank.value, comm) && !is_in_roots_group) {
     fail_rank(MPI_ERR_ROOT, rank, comm,
               comm.is_inter() ? " in its remote group; the root's own group passes MPI_ROOT or MPI_PROC_NULL" : "");
   }

@@ -14,7 +14,7 @@ constexpr double context_switch = 1.5e-6;
 constexpr double flag_read = 10e-9;
 constexpr double memory_bandwidth = 15e9;  // of a copy or a reduction
 // Messages between distant ranks meet on the network's links, which those between neighbours do not.
-constexpr double congestion = 1.3;
+constexpr double congestion = 1.15;
 
 // What a rank does, where a send and a receive at the same time count once.
 struct Work {
@@ -58,23 +58,30 @@ class Model {
   }
 
  private:
-  // Half of a message's latency is taken to keep a processor busy, and half to be waiting. On a crowded machine a rank
-  // that waits has to let all the others on its core run.
-  double step() const { return machine_.far.latency / 2 + (machine_.crowding - 1) * context_switch; }
+  // On a crowded machine a rank that waits has to let all the others on its core run.
+  double step() const {
+    return machine_.far.latency * (1 - machine_.far.busy_share) + (machine_.crowding - 1) * context_switch;
+  }
+  // A long message is offered and accepted before it is sent.
+  double waiting(double steps, const Work& work) const {
+    const bool is_long = work.bytes > work.messages * static_cast<double>(machine_.far.eager_limit);
+    return steps * step() * (is_long ? 3 : 1);
+  }
   double busy(const Work& work, double link_share) const {
-    return work.messages * machine_.far.latency / 2 + work.bytes * link_share / machine_.far.bandwidth +
-           work.local_bytes / memory_bandwidth;
+    return work.messages * machine_.far.latency * machine_.far.busy_share +
+           work.bytes * link_share / machine_.far.bandwidth + work.local_bytes / memory_bandwidth;
   }
 
   // The longest chain of work sets the pace, unless the cores or links that ranks share run out first.
   double time(double steps, const Work& chain, const Work& mean) const {
-    return steps * step() + std::max(busy(chain, 1), machine_.crowding * busy(mean, machine_.node_size));
+    return waiting(steps, chain) + std::max(busy(chain, 1), machine_.crowding * busy(mean, machine_.node_size));
   }
   double among_all(double steps, const Work& each) const {
     return time(steps, each, {each.messages, each.bytes * congestion, each.local_bytes});
   }
   double around_ring(double bytes, double local_bytes) const {
-    return (n_ - 1) * step() + machine_.crowding * busy({n_ - 1, bytes, local_bytes}, 1);
+    const Work each{n_ - 1, bytes, local_bytes};
+    return waiting(n_ - 1, each) + machine_.crowding * busy(each, 1);
   }
   double in_hall(double steps, double local_bytes) const {
     return steps * step() + machine_.crowding * (steps * n_ * flag_read + local_bytes / memory_bandwidth);
@@ -149,7 +156,9 @@ class Model {
   // Where the ranks are no power of two, some first pair up.
   double halving(double extra_steps) const {
     const double steps = 2 * (depth_ - odd_) + odd_ * extra_steps;
-    return among_all(steps, {steps, (2 * others_ + odd_ * extra_steps) * m_, (others_ + odd_) * m_});
+    const Work chain{steps, (2 * others_ + odd_ * extra_steps) * m_, (others_ + odd_) * m_};
+    // The largest halves go to the nearest ranks, and so stay within a node.
+    return time(steps, chain, {steps, 2 * others_ * m_ * congestion / machine_.node_size, others_ * m_});
   }
 
   double reduce(Algorithm algorithm) const {

@@ -24,8 +24,10 @@ enum class Collective : std::uint8_t {
 inline constexpr std::size_t collective_count = static_cast<std::size_t>(Collective::scan) + 1;
 
 struct Route {
-  double latency = 0;    // seconds
-  double bandwidth = 0;  // bytes a second
+  double latency = 0;               // seconds
+  double bandwidth = 0;             // bytes a second
+  double busy_share = 0.5;          // of the latency, for which a message keeps a rank from the next
+  std::size_t eager_limit = 65536;  // a longer message waits for its receiver's answer
 };
 
 // Where the ranks of one collective run.

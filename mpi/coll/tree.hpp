@@ -18,7 +18,7 @@ class BinomialTree {
   int subtree_size() const { return has_parent() ? std::min(place_ & -place_, size_ - place_) : size_; }
 
   // Child k lies 2^k places on, and has that many ranks in its subtree, or all that are left.
-  int children() const { return std::bit_width(static_cast<unsigned>(subtree_size() - 1)); }
+  int children() const { return std::countr_zero(std::bit_ceil(static_cast<unsigned>(subtree_size()))); }
   static int distance(int child) { return 1 << child; }
   int child(int index) const { return rank_at(place_ + distance(index)); }
   int subtree_size(int child) const { return std::min(distance(child), subtree_size() - distance(child)); }
