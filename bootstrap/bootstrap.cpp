@@ -98,6 +98,7 @@ class Launched final : public Bootstrap {
 
   void fence() override { ask({.kind = Kind::fence}); }
   void finalize() override { send({.kind = Kind::finalize}); }
+  void resume() override { send({.kind = Kind::resume}); }
 
   [[noreturn]] void abort(int status, std::string_view reason) override {
     std::fflush(nullptr);

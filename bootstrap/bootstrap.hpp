@@ -44,6 +44,8 @@ class Bootstrap {
 
   // From here on, this rank's exit does not leave the others waiting.
   virtual void finalize() = 0;
+  // Takes that back, as MPI starts again.
+  virtual void resume() {}
   // Flushes the program's output, has `reason` shown as "weft: REASON", and ends the job with `status`.
   [[noreturn]] virtual void abort(int status, std::string_view reason) = 0;
 };

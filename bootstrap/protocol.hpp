@@ -38,6 +38,7 @@ enum class Kind : std::uint32_t {
   fence,     // answered
   secret,    // answered
   finalize,  // after it, the rank may exit
+  resume,    // after finalize: it may not, until the next
   abort,     // number: the status; value: the reason
   answer,    // value
   refusal,   // value: why there will be no answer

@@ -165,6 +165,8 @@ class Device {
   // Called once all ranks have agreed to stop. On return, what this rank sent reaches its peers even if it exits.
   // What arrives meanwhile is dropped.
   virtual void close() = 0;
+  // Undoes close(), at most once, and with no regard for how far the others are. Links stay valid.
+  virtual void reopen() {}
 
   // The clock behind MPI_Wtime, in seconds, and the name behind MPI_Get_processor_name.
   virtual double now() {

@@ -180,8 +180,13 @@ Time Endpoint::now() {
 
 void Endpoint::close() {
   const Visit visit(*this);
-  take_turn([&] { engine_.finish(rank_); });
+  take_turn([&] { engine_.step_away(rank_); });
   host_->leave();
+}
+
+void Endpoint::reopen() {
+  const Visit visit(*this);
+  take_turn([&] { engine_.come_back(rank_, clock_); });
 }
 
 }  // namespace weft::sim

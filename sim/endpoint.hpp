@@ -40,7 +40,9 @@ class Endpoint {
   // Moves the clock a step, or to the next arrival if that is sooner.
   void idle();
   Time now();
+  // Nobody waits for this rank's clock until it reopens.
   void close();
+  void reopen();
 
  private:
   // A step that grows while a program does nothing but ask, so that its loop ends soon and overshoots little.

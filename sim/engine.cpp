@@ -70,8 +70,21 @@ void Engine::listen(int rank, Time deadline) {
   }
 }
 
+void Engine::step_away(int rank) {
+  suspend(rank, Status::away, never);
+  ++state_.away_ranks;
+}
+
+void Engine::come_back(int rank, Time time) {
+  --state_.away_ranks;
+  for (const Rank& other : ranks_) time = std::max(time, other.clock);
+  std::vector<int> itself;
+  resume(rank, time, itself);
+}
+
 void Engine::finish(int rank) {
   if (status(rank) == Status::finished) return;
+  if (status(rank) == Status::away) --state_.away_ranks;
   suspend(rank, Status::finished, never);
   ++state_.finished_ranks;
   while (const std::optional<Packet> unread = receive(rank, never)) release_body(*unread);
@@ -86,7 +99,7 @@ void Engine::advance(std::vector<int>& resumed) {
       case Event::Kind::alarm: sound(event, resumed); break;
     }
   }
-  if (horizon() == never && unfinished_ranks() != 0) declare_deadlock(resumed);
+  if (horizon() == never && state_.away_ranks == 0 && unfinished_ranks() != 0) declare_deadlock(resumed);
 }
 
 // No rank can cause an event before this time.

@@ -24,6 +24,7 @@ class Engine {
     running,
     catching_up,  // until all that arrives by its clock is known
     listening,    // until a packet arrives, or its alarm
+    away,         // outside MPI: it may exit, or come back
     finished,
   };
 
@@ -34,6 +35,8 @@ class Engine {
   Status status(int rank) const { return ranks_[rank].status; }
   Time clock(int rank) const { return ranks_[rank].clock; }
   int unfinished_ranks() const { return model_.ranks - state_.finished_ranks; }
+  int present_ranks() const { return unfinished_ranks() - state_.away_ranks; }
+  bool is_present(int rank) const { return status(rank) != Status::away && status(rank) != Status::finished; }
   // The running rank that holds the others back, if any is running.
   std::optional<int> laggard() const;
 
@@ -52,6 +55,9 @@ class Engine {
   // Whether the rank's listen() ended because nothing can ever arrive.
   bool is_deadlocked(int rank) const { return ranks_[rank].deadlocked; }
 
+  // The others go on without a rank that is away, and its packets wait. It comes back no earlier than they have got to.
+  void step_away(int rank);
+  void come_back(int rank, Time time);
   // The rank takes no further part. What it has sent still arrives.
   void finish(int rank);
 
@@ -62,6 +68,7 @@ class Engine {
   struct State {
     Ref first_event;
     int finished_ranks;
+    int away_ranks;
   };
 
   struct Rank {

@@ -26,7 +26,7 @@ class Host {
   // It is back, having computed for the simulated time returned.
   virtual Time stop_computing() = 0;
 
-  // Called once the rank has finished. On return it may exit.
+  // Called once the rank has stepped away. On return it may exit.
   virtual void leave() = 0;
 };
 

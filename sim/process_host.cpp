@@ -36,8 +36,7 @@ class ProcessHost final : public Host {
   }
 
   void end_turn() override {
-    const Engine::Status status = world_.engine.status(rank_);
-    if (status != Engine::Status::running && status != Engine::Status::finished) seat_.bell = waiting;
+    if (world_.engine.is_present(rank_) && world_.engine.status(rank_) != Engine::Status::running) seat_.bell = waiting;
     hand_over();
     if (has_own_core_) spin();
     sleep();
@@ -143,10 +142,9 @@ class ProcessHost final : public Host {
   }
 
   bool arena_outlives_this_rank() const {
-    if (seat_.arena_pieces == 1 || world_.engine.unfinished_ranks() == 0) return true;
+    if (seat_.arena_pieces == 1 || world_.engine.present_ranks() == 0) return true;
     for (int rank = 0; rank < world_.model.ranks; ++rank) {
-      const bool stays = world_.engine.status(rank) != Engine::Status::finished;
-      if (stays && world_.seats[rank].arena_pieces >= seat_.arena_pieces) return true;
+      if (world_.engine.is_present(rank) && world_.seats[rank].arena_pieces >= seat_.arena_pieces) return true;
     }
     return false;
   }

@@ -57,6 +57,7 @@ class SimDevice final : public Device, private sim::Receiver {
   void sleep() override { endpoint_.sleep(); }
   void idle() override { endpoint_.idle(); }
   void close() override { endpoint_.close(); }
+  void reopen() override { endpoint_.reopen(); }
   double now() override { return sim::to_seconds(endpoint_.now()); }
   std::string node_name() const override { return text("node", endpoint_.node()); }
 

@@ -66,7 +66,7 @@ void TcpLink::push(bool was_stalled) {
 }
 
 void TcpLink::dial() {
-  if (dials_ == 0) address_ = Address::parse(hub_.bootstrap.get(peer().rank, Address::key));
+  if (dials_ == 0) address_ = Address::parse(hub_.bootstrap.get(peer().rank, hub_.address_key));
   if (++dials_ > max_dials) {
     throw std::runtime_error(text("what listens on ", address_.host, " port ", address_.port,
                                   " does not prove that it is rank ", peer().rank, " of this job"));

@@ -30,6 +30,7 @@ struct Hub {
 
   Bootstrap& bootstrap;
   Credentials credentials;
+  std::string address_key{Address::key};
   asio::io_context io{1};        // keeps its locks, so any thread may post to it to end a sleep
   std::vector<TcpLink*> active;  // tried on every poll; Asio watches the rest
   int links_with_backlog = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <memory>
 #include <unordered_map>
 
 #include "devices/tcp/link.hpp"
@@ -24,10 +25,7 @@ constexpr std::chrono::microseconds handler_interval{50};
 
 class TcpDevice final : public Device {
  public:
-  explicit TcpDevice(Bootstrap& bootstrap)
-      : hub_(bootstrap), listener_(hub_.io, hub_.credentials, [this](const ConnectionPtr& proved) { admit(proved); }) {
-    bootstrap.put(Address::key, listener_.address().to_text());
-  }
+  explicit TcpDevice(Bootstrap& bootstrap) : hub_(bootstrap) { listen(); }
 
   const Traits& traits() const override { return tcp_traits; }
 
@@ -54,10 +52,32 @@ class TcpDevice final : public Device {
     while (std::ranges::any_of(links_, [](const auto& entry) { return entry.second.is_open(); })) {
       if (!advance(nullptr)) sleep();
     }
-    listener_.close();
+    listener_->close();
+  }
+
+  // Every connection has ended, so each link starts afresh. The new address has a new key, so no peer dials the old
+  // one.
+  void reopen() override {
+    hub_.io.poll();
+    hub_.io.restart();
+    hub_.active.clear();
+    for (auto& [rank, link] : links_) {
+      void* const owner = link.owner;
+      const PeerId peer = link.peer();
+      std::destroy_at(&link);
+      std::construct_at(&link, hub_, peer)->owner = owner;
+    }
+    hub_.address_key += "-again";
+    listen();
   }
 
  private:
+  void listen() {
+    listener_ =
+        std::make_unique<Listener>(hub_.io, hub_.credentials, [this](const ConnectionPtr& proved) { admit(proved); });
+    hub_.bootstrap.put(hub_.address_key, listener_->address().to_text());
+  }
+
   void admit(const ConnectionPtr& connection) {
     const Job& job = hub_.bootstrap.job();
     const PeerId peer = connection->greeting.sender();
@@ -91,7 +111,7 @@ class TcpDevice final : public Device {
   }
 
   Hub hub_;
-  Listener listener_;
+  std::unique_ptr<Listener> listener_;
   std::unordered_map<std::int32_t, TcpLink> links_;  // by rank
   std::chrono::steady_clock::time_point handlers_due_;
   std::atomic<bool> interrupted_ = false;

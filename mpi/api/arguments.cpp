@@ -6,6 +6,10 @@ namespace weft::arg {
 
 void fail_handle(HandleKind kind, const char* name, const void* handle, bool was_freed) {
   if (was_freed) fail(kind.error_class, name, " is ", kind.noun, " that has been freed");
+  if (kind.error_class == MPI_ERR_COMM && (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF)) {
+    fail(MPI_ERR_COMM, name, " is ", find_predefined_handle(handle)->name,
+         ", which exists only between MPI_Init and MPI_Finalize");
+  }
   if (const NamedValue* named = find_predefined_handle(handle)) {
     fail(kind.error_class, name, " is ", named->name, ", but the call needs ", kind.noun);
   }

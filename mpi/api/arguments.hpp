@@ -87,6 +87,13 @@ auto owned(Process& process, Named<Handle*> place) {
   return Owned<std::remove_reference_t<decltype(found)>, Handle>{found, handle};
 }
 
+template <class Handle>
+Errhandler& errhandler_for(Process& process, Named<MPI_Errhandler> handle) {
+  Errhandler& found = object(process, handle);
+  if (!found.fits(Handle{})) fail(MPI_ERR_ERRHANDLER, handle.name, " was not made for ", kind_of(Handle{}).noun);
+  return found;
+}
+
 template <std::integral T>
 WEFT_INLINE std::size_t not_negative(Named<T> number, int error_class) {
   if (number.value < 0) fail(error_class, number.name, " is ", number.value, ", but it must be 0 or more");

@@ -18,18 +18,18 @@ Process& make_process() {
   return *current_process.load();
 }
 
-void fail_not_running(const Process& process) {
-  fail(MPI_ERR_OTHER, process.was_finalized ? "it was called after MPI_Finalize" : "it was called before MPI_Init");
-}
+namespace {
 
-int handle_error(const char* call, MPI_Comm comm) noexcept {
+// `to_handler` gives an Error to the right handler, and returns the code.
+template <class ToHandler>
+int handle_with(const char* call, ToHandler to_handler) noexcept {
   try {
     const AnyTimeEntry entry;
     Process& process = entry.process;
     try {
       throw;
     } catch (const Error& error) {
-      if (error.error_class != MPI_ERR_INTERN) return raise(process, call, error, process.comms.find(comm));
+      if (error.error_class != MPI_ERR_INTERN) return to_handler(process, error);
       end_job(process, MPI_ERR_INTERN, text(call, ": ", error.cause));
     } catch (const std::bad_alloc&) {
       end_job(process, MPI_ERR_NO_MEM, text(call, ": out of memory"));
@@ -43,6 +43,40 @@ int handle_error(const char* call, MPI_Comm comm) noexcept {
     std::fprintf(stderr, "weft: %s: %s\n", call, fault.what());
     std::fflush(nullptr);
     std::_Exit(MPI_ERR_OTHER);
+  }
+}
+
+}  // namespace
+
+int handle_error(const char* call, MPI_Comm comm) noexcept {
+  return handle_with(call, [&](Process& process, const Error& error) {
+    return raise(process, call, error, process.comms.find(comm));
+  });
+}
+
+int handle_error(const char* call, MPI_Session session) noexcept {
+  return handle_with(call, [&](Process& process, const Error& error) {
+    Session* found = process.sessions.find(session);
+    return found != nullptr ? raise(process, call, error, *found) : raise(process, call, error, nullptr);
+  });
+}
+
+int handle_error(const char* call, MPI_Errhandler errhandler) noexcept {
+  return handle_with(call, [&](Process& process, const Error& error) {
+    Errhandler* found = error.error_class != MPI_ERR_ERRHANDLER ? process.errhandlers.find(errhandler) : nullptr;
+    return found != nullptr ? raise(process, call, error, *found) : raise(process, call, error, nullptr);
+  });
+}
+
+int handle_tool_error(const char* /*call*/) noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error.error_class >= MPI_T_ERR_CANNOT_INIT ? error.error_class : MPI_T_ERR_INVALID;
+  } catch (const std::bad_alloc&) {
+    return MPI_T_ERR_MEMORY;
+  } catch (const std::exception&) {
+    return MPI_T_ERR_INVALID;
   }
 }
 

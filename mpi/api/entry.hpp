@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "mpi/core/lifecycle.hpp"
 #include "mpi/core/process.hpp"
 #include "platform/compiler.hpp"
 
@@ -14,7 +15,6 @@ namespace weft {
 extern WEFT_HIDDEN std::atomic<Process*> current_process;
 
 Process& make_process();
-[[noreturn]] void fail_not_running(const Process& process);
 
 WEFT_INLINE Process& ensure_process() {
   Process* process = current_process.load(std::memory_order_acquire);
@@ -40,8 +40,15 @@ struct Entry : AnyTimeEntry {
 
 // Gives the exception in flight to the error handler of the call's object, and returns the code for the program.
 int handle_error(const char* call, MPI_Comm comm = MPI_COMM_SELF) noexcept;
-inline int handle_error(const char* call, const MPI_Comm* comm) noexcept {
-  return handle_error(call, comm != nullptr ? *comm : MPI_COMM_SELF);
+int handle_error(const char* call, MPI_Session session) noexcept;
+// For a call that has no object yet, and is given the handler of the one that it makes.
+int handle_error(const char* call, MPI_Errhandler errhandler) noexcept;
+template <class Handle>
+int handle_error(const char* call, Handle** place) noexcept {
+  return place != nullptr ? handle_error(call, *place) : handle_error(call);
 }
+
+// The tool interface returns its errors, and calls no handler.
+int handle_tool_error(const char* call) noexcept;
 
 }  // namespace weft

@@ -81,6 +81,7 @@ struct ScatteredReduction : Reduction {
 
 // What must outlive an argument's handles while an operation is under way.
 inline bool keep(int /*rank*/) { return false; }
+inline bool keep(const bool* /*flag*/) { return false; }
 inline Ref<Datatype> keep(const Buffer& buffer) { return buffer.type(); }
 inline Ref<Datatype> keep(const Blocks& blocks) { return blocks.type(); }
 inline std::pair<Ref<Datatype>, Ref<Op>> keep(const Reduction& reduction) {

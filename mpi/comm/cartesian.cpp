@@ -65,7 +65,7 @@ Ref<Comm> cart_sub(Comm& comm, std::span<const int> remains) {
     own_rank = own_rank * dimension.size + coordinate_of(comm.rank, dimension);
   }
   const auto subgrid = make_ref<Cartesian>(kept, own_rank);
-  GroupBuilder members;
+  GroupBuilder members(*comm.group);
   for (int rank = 0; rank < subgrid->nodes; ++rank) {
     members.add((*comm.group)[first + offset_in_grid(rank, *subgrid, kept)]);
   }

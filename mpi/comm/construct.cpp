@@ -9,6 +9,7 @@
 #include "mpi/comm/intercomm.hpp"
 #include "mpi/comm/leaders.hpp"
 #include "mpi/core/process.hpp"
+#include "mpi/core/session_calls.hpp"
 
 namespace weft {
 namespace {
@@ -65,7 +66,9 @@ Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
 Ref<Comm> comm_create_from_group(Process& process, Group& group, std::string_view tag, const Info& hints,
                                  Errhandler& errhandler) {
   if (group.size() == 0) return {};
-  return with_hints(create_among(process, group, Context::root(Purpose::subgroup).derive(tag), &errhandler), hints);
+  const Ref<Comm> made = create_among(process, group, Context::root(Purpose::subgroup).derive(tag), &errhandler);
+  connect_sessions(*made);
+  return with_hints(made, hints);
 }
 
 void comm_free(Process& process, Owned<Comm, MPI_Comm> comm) {

@@ -41,15 +41,18 @@ std::optional<int> Group::rank_of(PeerId peer) const {
 }
 
 Ref<Group> Group::select(RankRange ranks) const {
-  if (is_strided() && ranks.count > 1)
-    return make_ref<Group>((*this)[ranks.first], stride_ * ranks.stride, ranks.count);
-  GroupBuilder selected;
+  if (is_strided() && ranks.count > 1) {
+    Ref<Group> strided = make_ref<Group>((*this)[ranks.first], stride_ * ranks.stride, ranks.count);
+    strided->session = session;
+    return strided;
+  }
+  GroupBuilder selected(*this);
   for (int index = 0; index < ranks.count; ++index) selected.add((*this)[ranks[index]]);
   return selected.finish();
 }
 
 Ref<Group> Group::select(std::span<const int> ranks) const {
-  GroupBuilder selected;
+  GroupBuilder selected(*this);
   for (const int rank : ranks) selected.add((*this)[rank]);
   return selected.finish();
 }

@@ -9,7 +9,7 @@ namespace {
 
 template <class Predicate>
 Ref<Group> members_that(const Group& group, Predicate is_wanted) {
-  GroupBuilder wanted;
+  GroupBuilder wanted(group);
   for (int rank = 0; rank < group.size(); ++rank) {
     if (is_wanted(group[rank])) wanted.add(group[rank]);
   }
@@ -51,7 +51,7 @@ int comm_compare(const Comm& first, const Comm& second) {
 }
 
 Ref<Group> group_union(const Group& first, const Group& second) {
-  GroupBuilder both;
+  GroupBuilder both(first.size() > 0 ? first : second);
   for (int rank = 0; rank < first.size(); ++rank) both.add(first[rank]);
   for (int rank = 0; rank < second.size(); ++rank) {
     if (!first.contains(second[rank])) both.add(second[rank]);
@@ -73,7 +73,7 @@ Ref<Group> group_excl(const Group& group, std::span<const int> ranks) {
 
 Ref<Group> group_range_incl(const Group& group, std::span<const RankRange> ranges) {
   if (ranges.size() == 1) return group.select(ranges.front());
-  GroupBuilder included;
+  GroupBuilder included(group);
   for (const RankRange& range : ranges) {
     for (int index = 0; index < range.count; ++index) included.add(group[range[index]]);
   }

@@ -33,7 +33,7 @@ Ref<Info> comm_get_info(const Comm& comm) {
   for (std::size_t bit = 0; bit < assertion_keys.size(); ++bit) {
     info->set(assertion_keys[bit], assertions[bit] ? "true" : "false");
   }
-  info->set("mpi_memory_alloc_kinds", "mpi,system");
+  info->set(memory_kinds_key, memory_kinds);
   return info;
 }
 

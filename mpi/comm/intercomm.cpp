@@ -7,6 +7,7 @@
 #include "mpi/comm/leaders.hpp"
 #include "mpi/comm/note.hpp"
 #include "mpi/core/process.hpp"
+#include "mpi/core/session_calls.hpp"
 
 namespace weft {
 namespace {
@@ -57,8 +58,9 @@ Ref<Comm> intercomm_create_from_groups(Process& process, Group& local, int leade
   if (!other_leader) return {};
   const Ref<Comm> side = meeting_of(process, local, Context::root(Purpose::one_side).derive(tag));
   side->errhandler = &errhandler;
-  return with_hints(intercomm_create(*side, leader, {*other_leader, Context::root(Purpose::leaders).derive(tag)}),
-                    hints);
+  const Ref<Comm> made = intercomm_create(*side, leader, {*other_leader, Context::root(Purpose::leaders).derive(tag)});
+  connect_sessions(*made);
+  return with_hints(made, hints);
 }
 
 Ref<Comm> intercomm_merge(Comm& inter, int high) {

@@ -36,7 +36,7 @@ Ref<Group> group_for(std::int64_t color, std::span<Choice> choices, const Group&
   const auto others = std::ranges::remove_if(choices, [&](const Choice& choice) { return choice.color != color; });
   const std::span<Choice> alike = choices.first(choices.size() - others.size());
   sort(alike);
-  GroupBuilder members;
+  GroupBuilder members(from);
   for (const Choice& choice : alike) members.add(from[choice.rank]);
   return members.finish();
 }

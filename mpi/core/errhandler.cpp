@@ -10,24 +10,48 @@
 namespace weft {
 namespace {
 
-void invoke(Process& process, Comm* comm, int code, std::string_view message) {
-  const Ref<Errhandler> handler = comm != nullptr ? comm->errhandler : process.errhandlers.find(MPI_ERRORS_ARE_FATAL);
-  if (handler->action == Errhandler::Action::end_job) {
+// `owner` is null for an error that has no object.
+template <class T, class Handle>
+void call_function(Process& process, void (*function)(Handle*, int*, ...), Registry<T, Handle>& registry, T* owner,
+                   int code) {
+  // A request can fail after the program has freed its communicator.
+  const Ref<T> kept = owner;
+  Handle handle = owner != nullptr ? registry.publish(*owner) : registry.null();
+  {
+    const Unlocked unlocked(process.lock);
+    function(&handle, &code);
+  }
+  if (owner != nullptr) registry.retire(*owner);
+}
+
+struct Target {
+  Ref<Errhandler> handler;
+  Comm* comm = nullptr;
+  Session* session = nullptr;
+};
+
+void invoke(Process& process, const Target& target, int code, std::string_view message) {
+  const Errhandler& handler = *target.handler;
+  if (handler.action == Errhandler::Action::end_job) {
     const int its_class = process.error_codes.class_of(code).value_or(MPI_ERR_UNKNOWN);
     const NamedValue* named = find_error_class(its_class);
     if (named == nullptr || its_class == MPI_SUCCESS) end_job(process, MPI_ERR_OTHER, message);
     end_job(process, its_class, text(message, " (", named->name, ')'));
   }
-  if (handler->action == Errhandler::Action::call_function) {
-    // A request can fail after the program has freed its communicator.
-    const Ref<Comm> kept = comm;
-    MPI_Comm handle = process.comms.publish(*comm);
-    {
-      const Unlocked unlocked(process.lock);
-      handler->on_comm(&handle, &code);
-    }
-    process.comms.retire(*comm);
-  }
+  if (handler.on_comm != nullptr) call_function(process, handler.on_comm, process.comms, target.comm, code);
+  if (handler.on_session != nullptr) call_function(process, handler.on_session, process.sessions, target.session, code);
+}
+
+int raise_at(Process& process, std::string_view call, const Error& error, const Target& target) {
+  const std::string message = text(call, ": ", error.cause);
+  const int code = process.error_codes.record(error.error_class, message);
+  invoke(process, target, code, message);
+  return code;
+}
+
+void call_errhandler(Process& process, std::string_view call, const Target& target, int code) {
+  const std::string meaning = process.error_codes.message_of(code).value_or("");
+  invoke(process, target, code, text(call, ": ", meaning.empty() ? text("error code ", code) : meaning));
 }
 
 // Before MPI 4.0 one handler on MPI_COMM_WORLD caught all errors, and programs still count on that. So it stands in
@@ -50,11 +74,18 @@ void define_errhandlers(Process& process) {
 }
 
 int raise(Process& process, std::string_view call, const Error& error, Comm* comm) {
-  const std::string message = text(call, ": ", error.cause);
-  const int code = process.error_codes.record(error.error_class, message);
   if (error.comm) comm = error.comm.get();
-  invoke(process, or_world(process, comm != nullptr ? comm : process.comms.find(MPI_COMM_SELF)), code, message);
-  return code;
+  comm = or_world(process, comm != nullptr ? comm : process.comms.find(MPI_COMM_SELF));
+  if (comm == nullptr) return raise(process, call, error, *process.errhandlers.find(MPI_ERRORS_ARE_FATAL));
+  return raise_at(process, call, error, {.handler = comm->errhandler, .comm = comm});
+}
+
+int raise(Process& process, std::string_view call, const Error& error, Session& session) {
+  return raise_at(process, call, error, {.handler = session.errhandler, .session = &session});
+}
+
+int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler) {
+  return raise_at(process, call, error, {.handler = &handler});
 }
 
 void fail_callback(Process& process, int code, std::string_view function) {
@@ -81,21 +112,26 @@ int error_string(Process& process, int code, char* string) {
   return write_c_string(string, MPI_MAX_ERROR_STRING, *message);
 }
 
+int add_error_class(Process& process) { return process.error_codes.add_class(); }
+int add_error_code(Process& process, int error_class) { return process.error_codes.add_code(error_class); }
+void add_error_string(Process& process, int code, std::string_view string) {
+  process.error_codes.add_string(code, string);
+}
+void remove_error_class(Process& process, int error_class) { process.error_codes.remove_class(error_class); }
+void remove_error_code(Process& process, int code) { process.error_codes.remove_code(code); }
+void remove_error_string(Process& process, int code) { process.error_codes.remove_string(code); }
+
 void errhandler_free(Process& process, Owned<Errhandler, MPI_Errhandler> errhandler) {
   errhandler.free(process.errhandlers);
 }
 
-Ref<Errhandler> comm_create_errhandler(MPI_Comm_errhandler_function* function) {
-  return make_ref<Errhandler>(function);
+void comm_call_errhandler(Comm& comm, int code) {
+  call_errhandler(comm.process, "MPI_Comm_call_errhandler", {.handler = comm.errhandler, .comm = &comm}, code);
 }
 
-Ref<Errhandler> comm_get_errhandler(Comm& comm) { return comm.errhandler; }
-
-void comm_set_errhandler(Comm& comm, Errhandler& errhandler) { comm.errhandler = &errhandler; }
-
-void comm_call_errhandler(Comm& comm, int code) {
-  const std::string meaning = comm.process.error_codes.message_of(code).value_or(text("error code ", code));
-  invoke(comm.process, &comm, code, text("MPI_Comm_call_errhandler: ", meaning));
+void session_call_errhandler(Session& session, int code) {
+  call_errhandler(session.process, "MPI_Session_call_errhandler", {.handler = session.errhandler, .session = &session},
+                  code);
 }
 
 }  // namespace weft

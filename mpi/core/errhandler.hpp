@@ -19,7 +19,11 @@ class Errhandler : public Object {
 
   explicit Errhandler(Action its_action) : action(its_action) {}
   explicit Errhandler(MPI_Comm_errhandler_function* function) : action(Action::call_function), on_comm(function) {}
-  explicit Errhandler(MPI_Session_errhandler_function* function) : action(Action::call_function), on_session(function) {}
+  explicit Errhandler(MPI_Session_errhandler_function* function)
+      : action(Action::call_function), on_session(function) {}
+
+  bool fits(MPI_Comm /*kind*/) const { return action != Action::call_function || on_comm != nullptr; }
+  bool fits(MPI_Session /*kind*/) const { return action != Action::call_function || on_session != nullptr; }
 
   const Action action;
   MPI_Comm_errhandler_function* const on_comm = nullptr;
@@ -31,6 +35,9 @@ void define_errhandlers(Process& process);
 // Gives `error`, met in `call`, to the handler of `comm`; with no `comm`, to that of MPI_COMM_SELF.
 // Returns the code for the program, if the handler returns.
 int raise(Process& process, std::string_view call, const Error& error, Comm* comm);
+int raise(Process& process, std::string_view call, const Error& error, Session& session);
+// For a call that failed to make the object that was to have `handler`.
+int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler);
 
 // Fails with the class of `code`, which a function of the program returned.
 [[noreturn]] void fail_callback(Process& process, int code, std::string_view function);
@@ -41,10 +48,30 @@ int raise(Process& process, std::string_view call, const Error& error, Comm* com
 int error_class(Process& process, int code);
 int error_string(Process& process, int code, char* string);
 
+int add_error_class(Process& process);
+int add_error_code(Process& process, int error_class);
+void add_error_string(Process& process, int code, std::string_view string);
+void remove_error_class(Process& process, int error_class);
+void remove_error_code(Process& process, int code);
+void remove_error_string(Process& process, int code);
+
 void errhandler_free(Process& process, Owned<Errhandler, MPI_Errhandler> errhandler);
-Ref<Errhandler> comm_create_errhandler(MPI_Comm_errhandler_function* function);
-Ref<Errhandler> comm_get_errhandler(Comm& comm);
-void comm_set_errhandler(Comm& comm, Errhandler& errhandler);
 void comm_call_errhandler(Comm& comm, int code);
+void session_call_errhandler(Session& session, int code);
+
+template <class Function>
+Ref<Errhandler> create_errhandler(Function* function) {
+  return make_ref<Errhandler>(function);
+}
+
+template <class Owner>
+Ref<Errhandler> get_errhandler(const Owner& owner) {
+  return owner.errhandler;
+}
+
+template <class Owner>
+void set_errhandler(Owner& owner, Errhandler& errhandler) {
+  owner.errhandler = &errhandler;
+}
 
 }  // namespace weft

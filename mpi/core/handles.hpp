@@ -117,6 +117,12 @@ class Registry : public HandleTable<T, Handle> {
     return *object;
   }
 
+  void undefine(Handle handle) {
+    T* object = this->find(handle);
+    HandleTable<T, Handle>::define(handle, nullptr);
+    object->release();
+  }
+
   Handle publish(T& object) {
     if (object.handle == 0) {
       object.handle = this->bits(this->add(&object));

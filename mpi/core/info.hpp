@@ -34,6 +34,10 @@ class Info : public Object {
   std::vector<Entry> entries_;
 };
 
+// What communicators, sessions and the environment say of the memory that buffers may lie in.
+inline constexpr std::string_view memory_kinds_key = "mpi_memory_alloc_kinds";
+inline constexpr std::string_view memory_kinds = "mpi,system";
+
 // A new object for MPI_INFO_ENV, or nothing for any other handle.
 Ref<Info> make_predefined(Process& process, MPI_Info handle);
 

@@ -23,7 +23,7 @@ Ref<Info> info_create_env(Process& process, std::span<char* const> arguments) {
   std::error_code folder_is_gone;
   set("wdir", to_utf8(std::filesystem::current_path(folder_is_gone)));
   set("mpi_initial_errhandler", "mpi_errors_are_fatal");
-  set("mpi_memory_alloc_kinds", "mpi,system");
+  set(memory_kinds_key, memory_kinds);
   return info;
 }
 

@@ -1,8 +1,10 @@
 #include "mpi/core/lifecycle.hpp"
 
+#include <utility>
+
 #include "devices/open.hpp"
-#include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
+#include "mpi/core/farewell.hpp"
 
 namespace weft {
 namespace {
@@ -15,34 +17,84 @@ void define_comm(Process& process, MPI_Comm handle, const char* name, const Ref<
   process.comms.define(handle, make_ref<Comm>(process, group, rank, context, errhandler)).name = name;
 }
 
-}  // namespace
-
-int init_thread(Process& process, int* argc, char*** argv, int required) {
-  if (process.was_initialized) fail(MPI_ERR_OTHER, "MPI was initialised before, and a process can do that only once");
-  if (argc != nullptr && argv != nullptr && *argv != nullptr) process.main_arguments.assign(*argv, *argv + *argc);
+void start(Process& process) {
   const Job& job = process.join().job();
   process.device = open_device(*process.bootstrap);
   Messenger& messenger = process.messenger_when_running.emplace(*process.device, process.pool, job);
   process.progress_when_running.emplace(*process.device, messenger, process.lock, job);
-  define_comm(process, MPI_COMM_WORLD, "MPI_COMM_WORLD", make_ref<Group>(PeerId{job.id, 0}, 1, job.size), job.rank);
-  define_comm(process, MPI_COMM_SELF, "MPI_COMM_SELF", make_ref<Group>(PeerId{job.id, job.rank}, 1, 1), 0);
+}
+
+void reopen_if_closed(Process& process) {
+  if (std::exchange(process.is_device_closed, false)) process.device->reopen();
+}
+
+}  // namespace
+
+void add_user(Process& process) {
+  if (!process.device) {
+    start(process);
+  } else if (process.users == 0) {
+    process.bootstrap->resume();
+    reopen_if_closed(process);
+  }
+  ++process.users;
+  process.is_running = true;
+}
+
+void finish_sends_if_last(Process& process) {
+  if (process.users > 1) return;
+  process.progress().wait_until([&] { return process.orphans.are_done(); });
+}
+
+void remove_user(Process& process) {
+  // Another thread may have opened a session while MPI_Finalize was agreeing that there was none.
+  if (--process.users > 0) return reopen_if_closed(process);
+  process.is_running = false;
+  process.bootstrap->finalize();
+}
+
+Ref<Group> make_world_group(Process& process) {
+  return make_ref<Group>(PeerId{process.self().job, 0}, 1, process.join().job().size);
+}
+
+Ref<Group> make_self_group(Process& process) { return make_ref<Group>(process.self(), 1, 1); }
+
+int init_thread(Process& process, int* argc, char*** argv, int required) {
+  if (process.was_initialized) fail(MPI_ERR_OTHER, "MPI was initialised before, and a process can do that only once");
+  if (argc != nullptr && argv != nullptr && *argv != nullptr) process.main_arguments.assign(*argv, *argv + *argc);
+  add_user(process);
+  define_comm(process, MPI_COMM_WORLD, "MPI_COMM_WORLD", make_world_group(process), process.self().rank);
+  define_comm(process, MPI_COMM_SELF, "MPI_COMM_SELF", make_self_group(process), 0);
   process.main_thread = std::this_thread::get_id();
   process.thread_level = required;
-  process.is_running = true;
   process.was_initialized = true;
-  process.lock.set_on(process.thread_level == MPI_THREAD_MULTIPLE);
+  // Sessions and tools make their own promises about threads.
+  process.lock.set_on(process.thread_level == MPI_THREAD_MULTIPLE || process.users > 1 || process.tools_need_lock);
   return process.thread_level;
 }
 
 void finalize(Process& process) {
+  Comm* const world = process.comms.find(MPI_COMM_WORLD);
+  if (world == nullptr) fail_not_running(process);
   for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) delete_attributes(process, *process.comms.find(comm));
-  process.progress().wait_until([&] { return process.orphans.are_done(); });
+  finish_sends_if_last(process);
   // Until every rank is here, another may still need this one to answer or to take its packets.
-  run_collective(*process.comms.find(MPI_COMM_WORLD), barrier);
-  process.device->close();
-  process.bootstrap->finalize();
-  process.is_running = false;
+  bool keeps_device = process.users > 1;
+  run_collective(*world, farewell, &keeps_device);
+  if (!keeps_device) {
+    process.device->close();
+    process.is_device_closed = true;
+  }
+  for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) process.comms.undefine(comm);
+  remove_user(process);
   process.was_finalized = true;
+  process.lock.set_on(true);
+}
+
+void fail_not_running(const Process& process) {
+  if (process.was_finalized) fail(MPI_ERR_OTHER, "it was called after MPI_Finalize");
+  const bool had_sessions = process.device && !process.is_running;
+  fail(MPI_ERR_OTHER, had_sessions ? "it was called after the last session ended" : "it was called before MPI_Init");
 }
 
 void abort(Process& process, MPI_Comm /*comm*/, int code) {

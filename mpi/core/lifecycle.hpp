@@ -1,9 +1,21 @@
-// Starting and ending MPI.
+// Starting and ending MPI. It runs for as long as it has a user: a session, or the world between MPI_Init and
+// MPI_Finalize. It can start again after the last one has left.
 #pragma once
 
 #include "mpi/core/process.hpp"
 
 namespace weft {
+
+void add_user(Process& process);
+// Waits for the sends that the program no longer knows of, if the caller is the last user and so nobody else will.
+void finish_sends_if_last(Process& process);
+// The caller has said its farewells. After the last user, the process may exit.
+void remove_user(Process& process);
+
+[[noreturn]] void fail_not_running(const Process& process);
+
+Ref<Group> make_world_group(Process& process);
+Ref<Group> make_self_group(Process& process);
 
 int init_thread(Process& process, int* argc, char*** argv, int required);
 inline void init(Process& process, int* argc, char*** argv) { init_thread(process, argc, argv, MPI_THREAD_SINGLE); }

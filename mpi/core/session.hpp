@@ -22,7 +22,7 @@ class Session : public Object {
   const int thread_level;
   Ref<Errhandler> errhandler;
   Ref<SendBuffer> send_buffer;  // made on first use
-  // The communicators made straight from its groups, freed ones too. Their members finalize together.
+  // One for the members of each communicator made straight from its groups, freed or not. They finalize together.
   std::vector<Ref<Comm>> connections;
 };
 

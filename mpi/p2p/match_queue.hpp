@@ -87,6 +87,11 @@ class MatchQueue {
     return entry;
   }
 
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (T* entry = order_.front(); entry != nullptr; entry = Order::after(*entry)) visit(*entry);
+  }
+
  private:
   using Order = List<T, &Matchable<T>::in_order>;
   using Bucket = List<T, &Matchable<T>::in_bucket>;

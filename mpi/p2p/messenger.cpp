@@ -65,6 +65,16 @@ bool Messenger::poll() {
   return happened;
 }
 
+Messenger::Census Messenger::census() const {
+  Census census{.peers = peers_.size()};
+  posted_.for_each([&](const Receive& /*receive*/) { ++census.posted_receives; });
+  unexpected_.for_each([&](const Arrival& arrival) {
+    ++census.unexpected_messages;
+    if (arrival.kind != PacketKind::offer) census.unexpected_bytes += arrival.offer.bytes;
+  });
+  return census;
+}
+
 void Messenger::note_backlog(Peer& peer) {
   if (!std::exchange(peer.is_backlogged, true)) backlogged_.push_back(&peer);
 }

@@ -92,6 +92,15 @@ class Messenger final : private Sink {
   // Takes an arrival out of matching, for one receive that is to come.
   void claim(Arrival& arrival) { unexpected_.remove(arrival); }
 
+  // Counted when asked for, so that messages pay nothing.
+  struct Census {
+    std::size_t posted_receives = 0;
+    std::size_t unexpected_messages = 0;
+    std::size_t unexpected_bytes = 0;
+    std::size_t peers = 0;
+  };
+  Census census() const;
+
   // Takes arrived packets and sends waiting ones. Returns whether anything happened.
   bool poll();
 

@@ -46,6 +46,13 @@ weft_job_test(huge_message shm 2 job_huge_message)
 # More ranks than a split serves with an allgather.
 weft_job_test(job shm 67 job_tests --gtest_filter=Communicators.Split*)
 
+add_executable(job_legacy legacy.c)
+set_target_properties(job_legacy PROPERTIES C_STANDARD 90 C_EXTENSIONS OFF)
+target_link_libraries(job_legacy PRIVATE mpi_abi weft_options)
+weft_job_test(legacy shm 1 job_legacy)
+
+add_executable(job_lives lives.c)
+target_link_libraries(job_lives PRIVATE mpi_abi)
 add_executable(job_faults faults.c)
 target_link_libraries(job_faults PRIVATE mpi_abi)
 add_test(NAME programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py)

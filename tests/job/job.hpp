@@ -47,6 +47,14 @@ inline void expect_error(int code, int error_class, const std::string& text) {
   EXPECT_NE(text_of(code).find(text), std::string::npos) << text_of(code);
 }
 
+inline std::string value_in(MPI_Info info, const char* key) {
+  std::string value(MPI_MAX_INFO_VAL, '\0');
+  int room = MPI_MAX_INFO_VAL;
+  int is_there = 0;
+  MPI_Info_get_string(info, key, &room, value.data(), &is_there);
+  return is_there != 0 ? value.substr(0, room - 1) : "none";
+}
+
 using Bytes = std::vector<std::uint8_t>;
 
 // Differs from one seed, and from one place, to the next.

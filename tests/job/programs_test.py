@@ -95,5 +95,37 @@ class Faults(unittest.TestCase):
             self.assertLess(usage.ru_maxrss, 128 * 1024, device)
 
 
+class Lives(unittest.TestCase):
+    """lives.c explains the steps."""
+
+    def test_mpi_starts_and_ends_in_any_order(self):
+        for steps in ["(s)(s)(s)", "(s)IwF", "IwF(s)(s)", "(sIwFs)", "I(s)w(sFs)(s)"]:
+            for device in DEVICES[:3]:
+                with self.subTest(steps=steps, device=device):
+                    done = run(5, device, "job_lives", steps)
+                    self.assertEqual((done.returncode, done.stderr), (0, ""))
+                    self.assertEqual(done.stdout.split(), ["10"] * (steps.count("s") + steps.count("w")))
+
+    def test_ranks_need_not_have_the_same_sessions(self):
+        for device in DEVICES[:3]:
+            for first, second in [("()(ss)()", "(s(s))"), ("(IwF)(s)", "IwF(s)"), ("IwwF()", "IwwF")]:
+                done = run(1, device, "job_lives", first, ":", "-n", "1", program("job_lives"), second)
+                self.assertEqual((done.returncode, done.stdout.split(), done.stderr), (0, ["1", "1"], ""))
+
+    def test_finalize_first_deletes_the_attributes_of_self(self):
+        self.assertEqual(run(3, [], "job_lives", "IwabF").stdout.split(), ["3", "b", "3", "a", "3"])
+
+    def test_a_rank_that_others_wait_for_is_missed(self):
+        for steps, status, text in [
+            ("(s)(qs)", 1, "rank 2 exited with status 0 without calling MPI_Finalize"),
+            ("(s)x(s)", 3, "rank 2 exited with status 3, and other ranks started MPI again"),
+            ("(w)", 5, "MPI_COMM_WORLD, which exists only between MPI_Init and MPI_Finalize"),
+            ("()w", 16, "after the last session ended"),
+        ]:
+            done = run(3, [], "job_lives", steps)
+            self.assertEqual(done.returncode, status)
+            self.assertIn(text, done.stderr)
+
+
 if __name__ == "__main__":
     unittest.main()

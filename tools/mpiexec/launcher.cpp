@@ -33,11 +33,17 @@ struct Failure {
   std::optional<int> rank = std::nullopt;
 };
 
+struct Deserter {
+  Failure failure;
+  int starts;
+};
+
 enum class Stage { started, joined, finalized };
 
 struct Rank {
   std::unique_ptr<RankChannel> channel;
   Stage stage = Stage::started;
+  int starts = 0;  // of MPI, which sessions can start more than once
   bool channel_ended = false;
   std::optional<Ending> ending;
 };
@@ -118,10 +124,12 @@ class Launcher {
     switch (message.kind) {
       case Kind::join:
         if (stage != Stage::started) throw std::runtime_error("a second program called MPI_Init; a rank has only one");
+        [[fallthrough]];
+      case Kind::resume:
         stage = Stage::joined;
-        uses_mpi_ = true;
+        most_starts_ = std::max(most_starts_, ++ranks_[rank].starts);
         return end_job_if_deserted();
-      case Kind::finalize: stage = Stage::finalized; return exchange_.retire(rank);
+      case Kind::finalize: stage = Stage::finalized; return;
       case Kind::abort: return end_job({exit_status_for(message.number), message.value, rank}, time_for_last_words);
       default: return exchange_.serve(rank, message);
     }
@@ -141,6 +149,7 @@ class Launcher {
 
   void retire(int rank, const Ending& ending) {
     if (!cause_) judge(rank, ending);
+    if (!cause_ && ranks_[rank].stage == Stage::finalized) exchange_.retire(rank);
     if (simulation_) simulation_->rank_exited(rank);
     --running_;
     advance();
@@ -156,19 +165,25 @@ class Launcher {
       note({ending.status, text("the job was interrupted by ", interrupt_->crash)});
     } else if (stage == Stage::finalized) {
       note({ending.status, crashed ? text(how, " after MPI_Finalize") : how, rank});
+      if (ending.status != 0) desert(rank, {ending.status, text(how, ", and other ranks started MPI again"), rank});
     } else if (crashed) {
       end_job({ending.status, how, rank}, at_once);
     } else if (stage == Stage::joined) {
       end_job({failing_status, text(how, " without calling MPI_Finalize"), rank}, time_for_last_words);
     } else {
       note({ending.status, how, rank});
-      if (!deserter_) deserter_ = {failing_status, text(how, " without calling MPI_Init, which other ranks did"), rank};
-      end_job_if_deserted();
+      desert(rank, {failing_status, text(how, " without calling MPI_Init, which other ranks did"), rank});
     }
   }
 
+  // An exit that leaves others waiting only if they start MPI more often than this rank did.
+  void desert(int rank, const Failure& failure) {
+    if (!deserter_ || ranks_[rank].starts < deserter_->starts) deserter_ = {failure, ranks_[rank].starts};
+    end_job_if_deserted();
+  }
+
   void end_job_if_deserted() {
-    if (uses_mpi_ && deserter_) end_job(*deserter_, time_for_last_words);
+    if (deserter_ && deserter_->starts < most_starts_) end_job(deserter_->failure, time_for_last_words);
   }
 
   // A failure that leaves nobody waiting.
@@ -223,7 +238,7 @@ class Launcher {
 
   void sum_up() {
     summed_up_ = true;
-    if (simulation_ && uses_mpi_ && (options_.summary || is_terminal(Stream::err))) {
+    if (simulation_ && most_starts_ > 0 && (options_.summary || is_terminal(Stream::err))) {
       for (const std::string& line : simulation_->summary()) outlets_.back().report(line);
     }
     if (first_failure_) outlets_.back().report(first_failure_->reason);
@@ -251,9 +266,9 @@ class Launcher {
   std::deque<asio::steady_timer> timers_;
   std::vector<Rank> ranks_;  // those started so far
   int running_ = 0;
-  bool uses_mpi_ = false;
+  int most_starts_ = 0;
   std::optional<Ending> interrupt_;
-  std::optional<Failure> deserter_;  // the first rank to exit without joining
+  std::optional<Deserter> deserter_;
   std::optional<Failure> first_failure_;
   std::optional<Failure> cause_;  // why the job is being ended
   bool collecting_ = false;

@@ -4,14 +4,14 @@ from forms import INFO, Function, expand
 from table import Argument, Chapter
 
 # The handles that can carry an error handler.
-ERROR_OWNERS = ("MPI_Comm",)
-ENTRIES = {"anytime": "AnyTimeEntry", "lockless": "LocklessEntry"}
+ERROR_OWNERS = ("MPI_Comm", "MPI_Session")
+ENTRIES = {"anytime": "AnyTimeEntry", "tool": "AnyTimeEntry", "lockless": "LocklessEntry"}
 DRIVERS = {"blocking": "run_collective", "nonblocking": "start_collective", "persistent": "prepare_collective"}
 
 
 def is_check_only(argument: Argument) -> bool:
     """Whether the operation never sees it. A check with no C parameters of its own compares other arguments."""
-    return argument is INFO or bool(argument.kind.check and not argument.parameters)
+    return argument is INFO or bool(argument.context and not argument.parameters)
 
 
 def value_of(argument: Argument) -> str:
@@ -55,14 +55,15 @@ def error_owner(function: Function) -> str:
     for c_type, name, argument in function.parameters():
         if c_type.rstrip("*") in ERROR_OWNERS and not argument.is_result:
             return f", {name}"
-    return ""
+    return next((f", {name}" for c_type, name, _ in function.parameters() if c_type == "MPI_Errhandler"), "")
 
 
 def entry_point(function: Function) -> str:
     options = function.row.options
     call = operation_call(function)
     result = next((argument for argument in function.arguments if argument.is_result), None)
-    on_error = f'{options.get("errors", "handle_error")}("{function.name}"{error_owner(function)})'
+    handler = "handle_tool_error" if "tool" in options else "handle_error"
+    on_error = f'{options.get("errors", handler)}("{function.name}"{error_owner(function)})'
     if "returns" in options:
         finish, caught = [f"return {call};"], [f"{on_error};", "return {};"]
     else:

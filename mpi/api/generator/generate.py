@@ -24,6 +24,7 @@ def declarations(section: Section) -> str:
 def header(sections: list[Section], functions: list[Function]) -> str:
     prototypes = "\n\n".join("\n".join(f"{f.prototype(prefix)};" for f in functions) for prefix in ("", "P"))
     template = (API / "mpi.h.in").read_text(encoding="utf-8")
+    template = template.replace("@LEGACY@\n", (API / "legacy.h.in").read_text(encoding="utf-8"))
     return template.replace("@CONSTANTS@", "\n\n".join(map(declarations, sections))).replace("@FUNCTIONS@", prototypes)
 
 
