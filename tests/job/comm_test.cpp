@@ -29,14 +29,6 @@ Ranks random_subset(int size, std::mt19937& random) {
   return ranks;
 }
 
-std::string value_in(MPI_Info info, const char* key) {
-  std::array<char, MPI_MAX_INFO_VAL> value{};
-  int room = MPI_MAX_INFO_VAL;
-  int found = 0;
-  MPI_Info_get_string(info, key, &room, value.data(), &found);
-  return found != 0 ? value.data() : "unset";
-}
-
 std::string hint_of(MPI_Comm comm, const char* key) {
   MPI_Info info;
   MPI_Comm_get_info(comm, &info);

@@ -52,7 +52,7 @@ inline std::string value_in(MPI_Info info, const char* key) {
   int room = MPI_MAX_INFO_VAL;
   int is_there = 0;
   MPI_Info_get_string(info, key, &room, value.data(), &is_there);
-  return is_there != 0 ? value.substr(0, room - 1) : "none";
+  return is_there != 0 ? value.substr(0, room - 1) : "unset";
 }
 
 using Bytes = std::vector<std::uint8_t>;
