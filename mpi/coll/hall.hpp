@@ -24,12 +24,12 @@ class Halls : public Object {
 
 class Hall {
  public:
-  // Memory with a part for each rank, and one more behind those.
+  // Memory with a part for each rank and, among three or more, one more behind those.
   struct Stage {
     std::byte* operator[](int part) const { return start + part * stride; }
 
     std::byte* start = nullptr;
-    std::size_t stride = 0;
+    std::ptrdiff_t stride = 0;
   };
 
   static constexpr std::size_t tile_bytes = 4096;
@@ -53,7 +53,11 @@ class Hall {
   // The stage for the next step, if all ranks write to it. Parts that fit a seat's note have no extra one.
   WEFT_INLINE Stage stage_for_all(std::size_t bytes) {
     if (bytes <= note_bytes) return {take(notes_, true), sizeof(Seat)};
-    return {take(wide_, true), round_up(bytes, cache_line)};
+    const Stage stage{take(wide_, true), static_cast<std::ptrdiff_t>(round_up(bytes, cache_line))};
+    // A core usually owns the lines that it has read, so two ranks swap parts each time that a stage comes round.
+    // The full parts of a long stream were measured to be faster where they are.
+    const bool is_swapped = size_ == 2 && bytes <= part_bytes_ / 2 && wide_.laps % 2 == 1;
+    return is_swapped ? Stage{stage[1], -stage.stride} : stage;
   }
   // The same if one rank writes, which may then be many steps ahead of the others.
   WEFT_INLINE std::byte* stage_for_one(std::size_t bytes, int writer) {
@@ -86,12 +90,14 @@ class Hall {
     std::size_t stage_bytes = 0;
     std::vector<std::uint64_t> free_at;  // for each stage, the step by which all have read it
     std::size_t next = 0;
+    std::size_t laps = 0;
   };
 
   struct Layout;
 
   WEFT_INLINE std::byte* take(Shelf& shelf, bool will_write) {
     const std::size_t stage = shelf.next;
+    if (stage == 0) ++shelf.laps;
     shelf.next = stage + 1 == shelf.free_at.size() ? 0 : stage + 1;
     const std::uint64_t free_at = std::exchange(shelf.free_at[stage], step_ + 2);
     if (will_write) await_all(free_at);
