@@ -6,8 +6,10 @@
 #include <map>
 #include <optional>
 #include <stdexcept>
-#include <system_error>
+#include <utility>
 
+#include "bootstrap/launcher_line.hpp"
+#include "bootstrap/own_launcher.hpp"
 #include "bootstrap/protocol.hpp"
 #include "bootstrap/settings.hpp"
 #include "platform/console.hpp"
@@ -23,13 +25,12 @@ namespace weft {
 namespace {
 
 using control::Kind;
-using control::Message;
 
 // A program that no launcher started.
 class Singleton final : public Bootstrap {
  public:
   Singleton() {
-    job_.id = static_cast<std::uint32_t>(process_id());
+    job_.id = random_job_id();
     job_.cores = usable_cores();
     job_.launcher_process = process_id();
     job_.device = device_named(value_of(Setting::device));
@@ -52,11 +53,23 @@ class Singleton final : public Bootstrap {
   }
 
   void fence() override {}
-  void finalize() override {}
+
+  Services& services() override {
+    if (!launcher_) launcher_ = std::make_unique<OwnLauncher>();
+    return launcher_->services();
+  }
+
+  void finalize() override {
+    if (launcher_) std::exchange(launcher_, nullptr)->finalize();
+  }
 
   [[noreturn]] void abort(int status, std::string_view reason) override {
     std::fflush(nullptr);
-    report(reason);
+    if (launcher_) {
+      launcher_->abort(status, reason);
+    } else {
+      report(reason);
+    }
     std::_Exit(exit_status_for(status));
   }
 
@@ -65,15 +78,16 @@ class Singleton final : public Bootstrap {
   SharedSpace memory_;
   std::optional<Secret> secret_;
   std::map<std::string, std::string> values_;
+  std::unique_ptr<OwnLauncher> launcher_;
 };
 
 // A rank that mpiexec started.
 class Launched final : public Bootstrap {
  public:
   explicit Launched(const control::Ticket& ticket)
-      : job_(ticket.job), channel_(ticket.channel), memory_(ticket.memory) {
+      : job_(ticket.job), line_(ParentChannel(ticket.channel)), memory_(ticket.memory) {
     if (value_of(Setting::output) == "lines") flush_output_at_each_line();
-    send({.kind = Kind::join});
+    line_.send({.kind = Kind::join});
     if (job_.size > 1) move_to_processor(ticket.first_processor);
   }
 
@@ -81,7 +95,7 @@ class Launched final : public Bootstrap {
   const SharedSpace& node_memory() override { return memory_; }
 
   Secret secret() override {
-    const std::string bytes = ask({.kind = Kind::secret});
+    const std::string bytes = line_.ask({.kind = Kind::secret});
     Secret secret;
     if (bytes.size() != secret.size()) throw std::runtime_error("mpiexec sent a secret of the wrong length");
     std::ranges::copy(std::as_bytes(std::span(bytes)), secret.begin());
@@ -89,45 +103,28 @@ class Launched final : public Bootstrap {
   }
 
   void put(std::string_view key, std::string_view value) override {
-    send({.kind = Kind::put, .key = std::string(key), .value = std::string(value)});
+    line_.send({.kind = Kind::put, .key = std::string(key), .value = std::string(value)});
   }
 
   std::string get(int rank, std::string_view key) override {
-    return ask({.kind = Kind::get, .number = rank, .key = std::string(key)});
+    return line_.ask({.kind = Kind::get, .number = rank, .key = std::string(key)});
   }
 
-  void fence() override { ask({.kind = Kind::fence}); }
-  void finalize() override { send({.kind = Kind::finalize}); }
-  void resume() override { send({.kind = Kind::resume}); }
+  void fence() override { line_.ask({.kind = Kind::fence}); }
+  Services& services() override { return line_; }
+  void finalize() override { line_.send({.kind = Kind::finalize}); }
+  void resume() override { line_.send({.kind = Kind::resume}); }
 
   [[noreturn]] void abort(int status, std::string_view reason) override {
     std::fflush(nullptr);
-    try {
-      send({.kind = Kind::abort, .number = status, .value = std::string(reason.substr(0, control::max_value))});
-    } catch (const std::system_error&) {
-      report(reason);
-    }
+    line_.send_abort(status, reason);
     std::_Exit(exit_status_for(status));
   }
 
  private:
-  void send(const Message& message) { channel_.write(control::encode(message)); }
-
-  std::string ask(const Message& question) {
-    send(question);
-    for (;;) {
-      if (std::optional<Message> reply = decoder_.next()) {
-        if (reply->kind != Kind::answer) throw std::runtime_error(reply->value);
-        return std::move(reply->value);
-      }
-      decoder_.feed(channel_.read());
-    }
-  }
-
   Job job_;
-  ParentChannel channel_;
+  LauncherLine line_;
   SharedSpace memory_;
-  control::Decoder decoder_;
 };
 
 struct ForeignLauncher {
@@ -156,6 +153,12 @@ void refuse_foreign_launchers() {
 }
 
 }  // namespace
+
+std::uint32_t random_job_id() {
+  std::uint32_t id = 0;
+  random_bytes(std::as_writable_bytes(std::span(&id, 1)));
+  return id;
+}
 
 std::unique_ptr<Bootstrap> join_job() {
   if (const std::optional<std::string> ticket = environment_variable(control::ticket_variable)) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "bootstrap/services.hpp"
 #include "platform/shared_space.hpp"
 
 namespace weft {
@@ -22,7 +23,11 @@ struct Job {
   int cores = 1;       // usable by the job's ranks together, counted before any was bound
   std::int64_t launcher_process = 0;
   DeviceKind device = DeviceKind::shm;
+  bool is_spawned = false;
 };
+
+// Any two jobs on a machine can meet, and only chance keeps their ids apart.
+std::uint32_t random_job_id();
 
 using Secret = std::array<std::byte, 32>;
 
@@ -41,6 +46,8 @@ class Bootstrap {
   virtual std::string get(int rank, std::string_view key) = 0;
   // Waits until every rank has called it.
   virtual void fence() = 0;
+
+  virtual Services& services() { throw Refusal("this job's launcher starts no other jobs and keeps no names"); }
 
   // From here on, this rank's exit does not leave the others waiting.
   virtual void finalize() = 0;

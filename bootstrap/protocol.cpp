@@ -42,13 +42,22 @@ Number take_number(std::string_view& rest) {
   return number;
 }
 
+// The fields of a spawn request were C strings, so a zero byte can end each.
+std::string take_field(std::string_view& rest) {
+  const std::size_t end = rest.find('\0');
+  if (end == std::string_view::npos) throw std::runtime_error("a spawn request is cut short");
+  const std::string_view field = rest.substr(0, end);
+  rest.remove_prefix(end + 1);
+  return std::string(field);
+}
+
 }  // namespace
 
 std::string encode(const Ticket& ticket) {
   const Job& job = ticket.job;
   return text(version, ' ', job.id, ' ', job.rank, ' ', job.size, ' ', job.app_number, ' ', job.cores, ' ',
-              job.launcher_process, ' ', static_cast<int>(job.device), ' ', ticket.first_processor, ' ', ticket.channel,
-              ' ', ticket.memory);
+              job.launcher_process, ' ', static_cast<int>(job.device), ' ', int{job.is_spawned}, ' ',
+              ticket.first_processor, ' ', ticket.channel, ' ', ticket.memory);
 }
 
 Ticket decode_ticket(std::string_view encoded) {
@@ -65,6 +74,7 @@ Ticket decode_ticket(std::string_view encoded) {
   job.cores = take_number<int>(encoded);
   job.launcher_process = take_number<std::int64_t>(encoded);
   job.device = static_cast<DeviceKind>(take_number<int>(encoded));
+  job.is_spawned = take_number<int>(encoded) != 0;
   ticket.first_processor = take_number<int>(encoded);
   ticket.channel = take_word(encoded);
   ticket.memory = take_word(encoded);
@@ -77,6 +87,32 @@ std::string encode(const Message& message) {
   const Header header{static_cast<std::uint32_t>(message.kind), message.number,
                       static_cast<std::uint32_t>(message.key.size()), static_cast<std::uint32_t>(message.value.size())};
   return text(std::string_view(reinterpret_cast<const char*>(&header), sizeof header), message.key, message.value);
+}
+
+std::string encode(const SpawnRequest& request) {
+  std::string encoded = text(request.origin, '\0', request.parent_port, '\0');
+  for (const SpawnRequest::Program& program : request.programs) {
+    encoded += text(program.ranks, '\0', program.directory, '\0', program.search_path, '\0', program.host, '\0',
+                    program.arguments.size(), '\0');
+    for (const std::string& argument : program.arguments) encoded += text(argument, '\0');
+  }
+  return encoded;
+}
+
+SpawnRequest decode_spawn_request(std::string_view encoded) {
+  SpawnRequest request;
+  request.origin = take_field(encoded);
+  request.parent_port = take_field(encoded);
+  do {
+    SpawnRequest::Program& program = request.programs.emplace_back();
+    program.ranks = std::stoi(take_field(encoded));
+    program.directory = take_field(encoded);
+    program.search_path = take_field(encoded);
+    program.host = take_field(encoded);
+    for (int left = std::stoi(take_field(encoded)); left > 0; --left) program.arguments.push_back(take_field(encoded));
+    if (program.ranks < 0 || program.arguments.empty()) throw std::runtime_error("a spawn request is damaged");
+  } while (!encoded.empty());
+  return request;
 }
 
 std::optional<Message> Decoder::next() {

@@ -11,13 +11,17 @@
 
 namespace weft::control {
 
-inline constexpr int version = 1;
+inline constexpr int version = 2;
 
 // Removed by the process that joins, so that the programs it starts are jobs of their own.
 inline constexpr const char* ticket_variable = "WEFT_TICKET";
 // For users' scripts. These stay.
 inline constexpr const char* rank_variable = "WEFT_RANK";
 inline constexpr const char* size_variable = "WEFT_SIZE";
+
+// With a process id after it: serve that program, which is at the other end of standard input, and run no job of our
+// own.
+inline constexpr const char* serve_option = "--serve";
 
 // All that a rank needs to start, so that joining takes no round trip. It holds no secret.
 struct Ticket {
@@ -40,8 +44,13 @@ enum class Kind : std::uint32_t {
   finalize,  // after it, the rank may exit
   resume,    // after finalize: it may not, until the next
   abort,     // number: the status; value: the reason
-  answer,    // value
-  refusal,   // value: why there will be no answer
+  spawn,     // value: the request. Answered, as are the next four
+  parent_port,
+  publish,    // key: the service; value: the port
+  unpublish,  // the same
+  look_up,    // key: the service
+  answer,     // value
+  refusal,    // value: why there will be no answer
 };
 
 inline constexpr std::size_t max_key = 1024;
@@ -57,6 +66,10 @@ struct Message {
 
 // Throws if the key or the value is too long.
 std::string encode(const Message& message);
+
+std::string encode(const SpawnRequest& request);
+// Throws if the bytes are damaged.
+SpawnRequest decode_spawn_request(std::string_view encoded);
 
 // Cuts a stream of bytes into messages.
 class Decoder {

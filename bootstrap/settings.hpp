@@ -10,7 +10,7 @@
 
 namespace weft {
 
-enum class Setting { device, output, algorithm, cc, cxx };
+enum class Setting { device, output, connect_timeout, algorithm, cc, cxx };
 
 struct SettingInfo {
   Setting setting;
@@ -27,6 +27,8 @@ inline constexpr std::array settings{
     SettingInfo{Setting::algorithm, "WEFT_ALGORITHM", "auto",
                 "auto|direct|binomial|doubling|bruck|ring|pairwise|rabenseifner|node_aware|on_node",
                 "The algorithm that every collective uses if it has one of that name that fits the call"},
+    SettingInfo{Setting::connect_timeout, "WEFT_CONNECT_TIMEOUT", "45", "",
+                "The seconds that MPI_Comm_connect waits to be accepted"},
     SettingInfo{Setting::cc, "WEFT_CC", "", "", "The compiler that mpicc runs instead of the system's"},
     SettingInfo{Setting::cxx, "WEFT_CXX", "", "", "The compiler that mpicxx runs instead of the system's"},
 };

@@ -24,6 +24,11 @@ struct PeerId {
   bool operator==(const PeerId&) const = default;
 };
 
+// One number for a process, the same on every system.
+constexpr std::uint64_t number_of(PeerId peer) {
+  return std::uint64_t{peer.job} << 32 | static_cast<std::uint32_t>(peer.rank);
+}
+
 enum class MemoryKind : std::uint8_t { host, gpu };
 
 struct Region {
@@ -149,8 +154,8 @@ class Device {
   // Sleeps until there may be something to do: an arrival, a completion, or room on a link that had none.
   // Called after a poll() that found nothing. May return early.
   virtual void sleep() = 0;
-  // Any thread may call this at any time. It ends a sleep() that is going on, or else the next. A simulated device
-  // ignores it, and is not put to sleep by a rank that has threads.
+  // Any thread may call this at any time. It ends a sleep() that is going on, or else the next, and no other. A
+  // simulated device ignores it, and is not put to sleep by a rank that has threads.
   virtual void interrupt() {}
 
   // The program itself polled, as with MPI_Test, and found nothing. Simulated time moves on here, so its loop ends.

@@ -2,6 +2,7 @@
 set(system $<IF:$<BOOL:${WIN32}>,win32,posix>)
 add_library(weft_platform STATIC
   copy.cpp
+  ${system}/companion.cpp
   ${system}/console.cpp
   ${system}/doorbells.cpp
   ${system}/environment.cpp
@@ -14,7 +15,7 @@ add_library(weft_platform STATIC
   ${system}/sockets.cpp
   ${system}/thread_time.cpp
 )
-target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads)
+target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads PRIVATE $<IF:$<BOOL:${WIN32}>,ws2_32,${CMAKE_DL_LIBS}>)
 
 add_library(weft_crypto STATIC ${system}/crypto.cpp)
 target_link_libraries(weft_crypto PUBLIC weft_platform PRIVATE $<IF:$<BOOL:${WIN32}>,bcrypt,weft_sodium>)

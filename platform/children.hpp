@@ -29,6 +29,9 @@ using Pipe = asio::posix::stream_descriptor;
 // Reads what has already arrived, without waiting. Returns 0 if nothing has, or at the end.
 std::size_t read_available(Pipe& pipe, std::span<char> buffer);
 
+// A Companion's channel to the process that started it.
+Pipe take_standard_input(asio::io_context& io);
+
 struct Child {
   Pipe channel;
   Pipe out;
@@ -58,6 +61,8 @@ class Children {
 
   // Ends every child at once. Each is still reported.
   void kill_all();
+  // Ends one child likewise, if it still runs, and lets go of what was held for it.
+  void dismiss(int child);
 
  private:
   class State;

@@ -11,6 +11,8 @@ class ParentChannel {
  public:
   // From here on this process dies with the parent, even with a script between them, and does not pass the channel on.
   explicit ParentChannel(const std::string& token);
+  // Our end of the channel to a Companion, which serves us as a parent would.
+  explicit ParentChannel(std::intptr_t handle) : handle_(handle) {}
 
   void write(std::string_view bytes) const;
   // At least one byte.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 namespace weft {
 
@@ -10,5 +12,10 @@ void keep_from_children(std::uintptr_t socket);
 
 // The argument that makes listen() queue as many connections as the system allows.
 extern const int longest_listen_queue;
+
+// These leave the socket as they found it, so it may be the program's own. They wait even if it is non-blocking, and
+// throw if it fails or the other end closes it.
+void send_all(std::uintptr_t socket, std::string_view bytes);
+void receive_exactly(std::uintptr_t socket, std::span<char> bytes);
 
 }  // namespace weft

@@ -22,6 +22,7 @@ endfunction()
 
 add_subdirectory(bench)
 add_subdirectory(devices)
+add_subdirectory(dynamic)
 add_subdirectory(job)
 add_subdirectory(launcher)
 add_subdirectory(package)

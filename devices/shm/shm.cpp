@@ -64,11 +64,12 @@ class ShmDevice final : public Device {
 
   void sleep() override {
     board_.sleep([this] {
-      return interrupted_.exchange(false) ||
+      return interrupted_ ||
              std::ranges::any_of(board_.own_knocks(), [](const auto& word) { return word.load() != 0; }) ||
              std::ranges::any_of(watched_, [](const PairLink* link) { return link->peek() != nullptr; }) ||
              std::ranges::any_of(links_, [](const auto& entry) { return entry.second->take_new_room(); });
     });
+    interrupted_.exchange(false);
   }
 
   void interrupt() override {

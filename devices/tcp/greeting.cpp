@@ -1,5 +1,6 @@
 #include "devices/tcp/greeting.hpp"
 
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <stdexcept>
@@ -30,6 +31,20 @@ Address Address::parse(std::string_view published) {
   published.copy(address.challenge.data(), address.challenge.size());
   address.host = published.substr(port_end + 1);
   return address;
+}
+
+Secret printable_secret() { return std::bit_cast<Secret>(fresh_nonce()); }
+
+std::string Contact::to_text() const {
+  return text(std::string_view(reinterpret_cast<const char*>(secret.data()), secret.size()), address.to_text());
+}
+
+Contact Contact::parse(std::string_view written) {
+  Contact contact;
+  written.remove_prefix(written.copy(reinterpret_cast<char*>(contact.secret.data()), contact.secret.size()));
+  contact.address = Address::parse(written);
+  if (contact.address.host != loopback) throw std::runtime_error("a contact does not lead to this machine");
+  return contact;
 }
 
 Greeting Credentials::greet(Role role, PeerId peer, const Nonce& challenge) const {

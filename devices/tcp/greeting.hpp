@@ -13,6 +13,7 @@
 namespace weft::tcp {
 
 inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::string_view loopback = "127.0.0.1";
 
 // 128 random bits as hexadecimal digits, which any launcher can carry.
 using Nonce = std::array<char, 32>;
@@ -28,6 +29,20 @@ struct Address {
   std::uint16_t port = 0;
   Nonce challenge{};
 };
+
+// All that it takes to connect to a listener.
+struct Contact {
+  // Throws unless to_text() could have written it, so nothing but loopback is ever dialled.
+  static Contact parse(std::string_view written);
+  // For a printable secret.
+  std::string to_text() const;
+
+  Address address;
+  Secret secret{};
+};
+
+// 128 random bits, which can be part of a name.
+Secret printable_secret();
 
 // Which way a greeting goes: the end that dialled says hello, and the end that listened answers.
 enum class Role : std::uint32_t { hello = 1, welcome = 2 };
@@ -48,7 +63,7 @@ struct Greeting {
 };
 static_assert(sizeof(Greeting) == 92);
 
-// One rank's identity and its job's secret.
+// One rank's identity and the secret of the end that listens, which within a job is the job's.
 class Credentials {
  public:
   Credentials(PeerId self, const Secret& secret) : self_(self), secret_(secret) {}

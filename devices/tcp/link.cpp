@@ -4,12 +4,12 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "devices/tcp/listener.hpp"
 #include "platform/text.hpp"
 
 namespace weft::tcp {
 namespace {
 
-constexpr int max_dials = 8;
 constexpr int max_handlers_at_once = 256;
 
 // Up to this size, a copy costs less than a second piece in the system call.
@@ -53,6 +53,12 @@ Result TcpLink::send(const Header& header, Region body, Completion& completion) 
   return Result::pending;
 }
 
+void TcpLink::send_last(const Header& header) {
+  if (completion_ != nullptr) return;  // it would land inside the borrowed body
+  outbox_.reserve(0);
+  commit(header);
+}
+
 void TcpLink::push(bool was_stalled) {
   if (state_ == State::unused) {
     dial();
@@ -66,9 +72,10 @@ void TcpLink::push(bool was_stalled) {
 }
 
 void TcpLink::dial() {
-  if (dials_ == 0) address_ = Address::parse(hub_.bootstrap.get(peer().rank, hub_.address_key));
+  if (dials_ == 0) contact_ = hub_.directory.find(peer());
+  const Address& address = contact_.address;
   if (++dials_ > max_dials) {
-    throw std::runtime_error(text("what listens on ", address_.host, " port ", address_.port,
+    throw std::runtime_error(text("what listens on ", address.host, " port ", address.port,
                                   " does not prove that it is rank ", peer().rank, " of this job"));
   }
   state_ = State::dialling;
@@ -77,7 +84,7 @@ void TcpLink::dial() {
   outbox_.rewind();
   count_backlog();
 
-  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address_.host), address_.port);
+  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address.host), address.port);
   Socket socket(hub_.io);
   std::error_code failure;
   socket.open(endpoint.protocol(), failure);
@@ -89,9 +96,9 @@ void TcpLink::dial() {
 }
 
 void TcpLink::on_connected(std::error_code error) {
-  if (error == asio::error::connection_refused) return end();
+  if (error == asio::error::connection_refused) return hang_up();
   if (error) check_hang_up(error);
-  const Greeting hello = hub_.credentials.greet(Role::hello, peer(), address_.challenge);
+  const Greeting hello = dialling_credentials().greet(Role::hello, peer(), contact_.address.challenge);
   if (error || !out_->open_with(hello)) return dial();
   greeted_ = true;
   challenge_ = hello.nonce;
@@ -104,7 +111,7 @@ void TcpLink::on_connected(std::error_code error) {
 void TcpLink::on_answer(bool arrived) {
   const Greeting& answer = out_->greeting;
   // A listener drops connections when too many are unproved. Had the peer died, the next dial is refused.
-  if (!arrived || !hub_.credentials.trusts(answer, Role::welcome, challenge_) || answer.sender() != peer())
+  if (!arrived || !dialling_credentials().trusts(answer, Role::welcome, challenge_) || answer.sender() != peer())
     return dial();
   establish();
 }
@@ -122,7 +129,7 @@ void TcpLink::admit(const ConnectionPtr& connection) {
   out_ = connection;
   outbox_.rewind();
   greeted_ = out_->open_with(hub_.credentials.greet(Role::welcome, peer(), connection->greeting.nonce));
-  if (!greeted_) return end();
+  if (!greeted_) return hang_up();
   establish();
 }
 
@@ -133,6 +140,11 @@ void TcpLink::establish() {
   outbox_.confirm();
   count_backlog();
   activate();
+}
+
+void TcpLink::hang_up() {
+  end();
+  hub_.directory.on_hang_up(peer());
 }
 
 void TcpLink::end() {
@@ -155,6 +167,7 @@ bool TcpLink::advance(Sink* sink) {
     // Closing now would answer a late arrival with a reset, which destroys what the peer has not read yet.
     std::error_code ignored;
     out_->socket.shutdown(Socket::shutdown_send, ignored);
+    if (hub_.directory.has_parted(peer())) end();
   } else if (sink != nullptr && completion_ != nullptr) {
     std::exchange(completion_, nullptr)->on_complete();
     was_busy_ = true;
@@ -176,7 +189,7 @@ bool TcpLink::write() {
   if (!error) return true;
   check_hang_up(error);
   if (state_ == State::established) {
-    end();
+    hang_up();
   } else {
     dial();
   }
@@ -199,7 +212,7 @@ bool TcpLink::read(Sink* sink) {
   if (error) {
     check_hang_up(error);
     if (state_ == State::established) {
-      end();
+      hang_up();
     } else {
       drop(in_);  // the peer has moved to our connection
     }

@@ -11,6 +11,7 @@
 #include "devices/tcp/connection.hpp"
 #include "devices/tcp/inbox.hpp"
 #include "devices/tcp/outbox.hpp"
+#include "devices/tcp/tcp.hpp"
 
 namespace weft::tcp {
 
@@ -20,17 +21,16 @@ class TcpLink;
 
 // What the links of one device share.
 struct Hub {
-  explicit Hub(Bootstrap& source)
-      : bootstrap(source), credentials({source.job().id, source.job().rank}, source.secret()) {}
+  Hub(PeerId self, const Secret& secret, Directory& its_directory)
+      : directory(its_directory), credentials(self, secret) {}
 
   // Runs the handlers that are ready, but not so many that a flood of connections could hold up the job.
   bool run_ready_handlers();
 
   static constexpr std::size_t scratch_size = std::size_t{64} * 1024;
 
-  Bootstrap& bootstrap;
+  Directory& directory;
   Credentials credentials;
-  std::string address_key{Address::key};
   asio::io_context io{1};        // keeps its locks, so any thread may post to it to end a sleep
   std::vector<TcpLink*> active;  // tried on every poll; Asio watches the rest
   int links_with_backlog = 0;
@@ -56,6 +56,9 @@ class TcpLink final : public Link {
   // Hands the link to Asio if its last advance() found nothing, and says so. The caller takes it off the active list.
   bool rest();
 
+  // Adds a packet with no body, room or not, behind all that has been sent.
+  void send_last(const Header& header);
+
   bool is_open() const { return state_ == State::dialling || state_ == State::established; }
 
  private:
@@ -70,10 +73,13 @@ class TcpLink final : public Link {
   bool can_write() const { return greeted_ && asio::buffer_size(writable()) != 0; }
   std::array<asio::const_buffer, 2> writable() const;
 
+  Credentials dialling_credentials() const { return {hub_.credentials.self(), contact_.secret}; }
+
   void dial();
   void on_connected(std::error_code error);
   void on_answer(bool arrived);
   void establish();
+  void hang_up();
   void end();
 
   void push(bool was_stalled);
@@ -91,7 +97,7 @@ class TcpLink final : public Link {
   Outbox outbox_;
   Completion* completion_ = nullptr;  // of the body that the outbox has borrowed
 
-  Address address_;
+  Contact contact_;
   Nonce challenge_{};  // which the peer's welcome must answer
   int dials_ = 0;
   bool greeted_ = false;   // our greeting is on out_, so packets may follow it

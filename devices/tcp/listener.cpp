@@ -11,7 +11,7 @@ constexpr std::chrono::seconds time_to_greet{5};
 
 Listener::Listener(asio::io_context& io, const Credentials& credentials, Admit admit)
     : credentials_(credentials), admit_(std::move(admit)), acceptor_(io), timer_(io) {
-  const asio::ip::tcp::endpoint any_port(asio::ip::address_v4::loopback(), 0);
+  const asio::ip::tcp::endpoint any_port(asio::ip::make_address(loopback), 0);
   try {
     acceptor_.open(any_port.protocol());
     keep_from_children(acceptor_.native_handle());

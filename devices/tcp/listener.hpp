@@ -13,6 +13,9 @@
 
 namespace weft::tcp {
 
+// A listener drops connections when too many are unproved, so a caller tries this often.
+inline constexpr int max_dials = 8;
+
 class Listener {
  public:
   using Admit = std::function<void(const ConnectionPtr&)>;

@@ -23,13 +23,14 @@ constexpr std::size_t max_waiting_links = 2;
 // How long active links may keep Asio from reporting on the others and on new connections.
 constexpr std::chrono::microseconds handler_interval{50};
 
-class TcpDevice final : public Device {
+class TcpDevice : public ListeningDevice {
  public:
-  explicit TcpDevice(Bootstrap& bootstrap) : hub_(bootstrap) { listen(); }
+  TcpDevice(PeerId self, const Secret& secret, Directory& directory) : hub_(self, secret, directory) { listen(); }
 
+  Address address() const override { return listener_->address(); }
   const Traits& traits() const override { return tcp_traits; }
 
-  TcpLink& connect(PeerId peer) override { return links_.try_emplace(peer.rank, hub_, peer).first->second; }
+  TcpLink& connect(PeerId peer) override { return links_.try_emplace(number_of(peer), hub_, peer).first->second; }
 
   bool poll(Sink& sink) override { return advance(&sink); }
 
@@ -37,7 +38,8 @@ class TcpDevice final : public Device {
 
   void sleep() override {
     rest_links(0);
-    if (!interrupted_.exchange(false) && hub_.active.empty()) hub_.io.run_one();
+    if (!interrupted_ && hub_.active.empty()) hub_.io.run_one();
+    interrupted_.exchange(false);
   }
 
   // A poll may use the handler up, hence the flag.
@@ -48,40 +50,42 @@ class TcpDevice final : public Device {
 
   // Each link lasts until its peer has read all of it, or is closing too.
   void close() override {
-    for (auto& [rank, link] : links_) link.activate();
+    for (auto& [key, link] : links_) link.activate();
     while (std::ranges::any_of(links_, [](const auto& entry) { return entry.second.is_open(); })) {
       if (!advance(nullptr)) sleep();
     }
     listener_->close();
   }
 
-  // Every connection has ended, so each link starts afresh. The new address has a new key, so no peer dials the old
-  // one.
+  // Every connection has ended, so each link starts afresh.
   void reopen() override {
     hub_.io.poll();
     hub_.io.restart();
     hub_.active.clear();
-    for (auto& [rank, link] : links_) {
+    for (auto& [key, link] : links_) {
       void* const owner = link.owner;
       const PeerId peer = link.peer();
       std::destroy_at(&link);
       std::construct_at(&link, hub_, peer)->owner = owner;
     }
-    hub_.address_key += "-again";
     listen();
+  }
+
+  void send_to_all(const Header& last) override {
+    for (auto& [key, link] : links_) {
+      if (link.is_open()) link.send_last(last);
+    }
   }
 
  private:
   void listen() {
     listener_ =
         std::make_unique<Listener>(hub_.io, hub_.credentials, [this](const ConnectionPtr& proved) { admit(proved); });
-    hub_.bootstrap.put(hub_.address_key, listener_->address().to_text());
   }
 
   void admit(const ConnectionPtr& connection) {
-    const Job& job = hub_.bootstrap.job();
     const PeerId peer = connection->greeting.sender();
-    if (peer.job == job.id && peer.rank >= 0 && peer.rank < job.size) connect(peer).admit(connection);
+    if (hub_.directory.admits(peer)) connect(peer).admit(connection);
   }
 
   bool advance(Sink* sink) {
@@ -112,14 +116,58 @@ class TcpDevice final : public Device {
 
   Hub hub_;
   std::unique_ptr<Listener> listener_;
-  std::unordered_map<std::int32_t, TcpLink> links_;  // by rank
+  std::unordered_map<std::uint64_t, TcpLink> links_;
   std::chrono::steady_clock::time_point handlers_due_;
   std::atomic<bool> interrupted_ = false;
 };
 
+// The ranks of one job, which share a secret and publish their addresses through their launcher.
+class JobDirectory : public Directory {
+ public:
+  explicit JobDirectory(Bootstrap& bootstrap) : secret(bootstrap.secret()), bootstrap_(bootstrap) {}
+  virtual ~JobDirectory() = default;
+
+  Contact find(PeerId peer) override { return {Address::parse(bootstrap_.get(peer.rank, key_)), secret}; }
+
+  bool admits(PeerId peer) const override {
+    const Job& job = bootstrap_.job();
+    return peer.job == job.id && peer.rank >= 0 && peer.rank < job.size;
+  }
+
+  // Each address has a new key, so no peer dials the old one.
+  void publish(const Address& own) {
+    key_ = key_.empty() ? std::string(Address::key) : key_ + "-again";
+    bootstrap_.put(key_, own.to_text());
+  }
+
+  const Secret secret;
+
+ private:
+  Bootstrap& bootstrap_;
+  std::string key_;
+};
+
+class JobDevice final : private JobDirectory, public TcpDevice {
+ public:
+  explicit JobDevice(Bootstrap& bootstrap)
+      : JobDirectory(bootstrap), TcpDevice({bootstrap.job().id, bootstrap.job().rank}, secret, *this) {
+    publish(address());
+  }
+
+  void reopen() override {
+    TcpDevice::reopen();
+    publish(address());
+  }
+};
+
 }  // namespace
+
+std::unique_ptr<ListeningDevice> open_device(PeerId self, const Secret& secret, Directory& directory) {
+  return std::make_unique<TcpDevice>(self, secret, directory);
+}
+
 }  // namespace tcp
 
-std::unique_ptr<Device> open_tcp_device(Bootstrap& bootstrap) { return std::make_unique<tcp::TcpDevice>(bootstrap); }
+std::unique_ptr<Device> open_tcp_device(Bootstrap& bootstrap) { return std::make_unique<tcp::JobDevice>(bootstrap); }
 
 }  // namespace weft

@@ -14,11 +14,6 @@ namespace weft {
 
 class Session;
 
-// One number for a process, the same on every system.
-constexpr std::uint64_t number_of(PeerId peer) {
-  return std::uint64_t{peer.job} << 32 | static_cast<std::uint32_t>(peer.rank);
-}
-
 // Evenly spaced ranks of a group.
 struct RankRange {
   int operator[](int index) const { return first + index * stride; }

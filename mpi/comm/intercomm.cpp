@@ -8,6 +8,7 @@
 #include "mpi/comm/note.hpp"
 #include "mpi/core/process.hpp"
 #include "mpi/core/session_calls.hpp"
+#include "mpi/dynamic/meeting.hpp"
 
 namespace weft {
 namespace {
@@ -46,11 +47,14 @@ Ref<Comm> make_intercomm(const Comm& parent, const Ref<Group>& group, int rank, 
 }
 
 Ref<Comm> intercomm_create(Comm& local, int leader, const OtherLeader& other) {
-  if (local.rank != leader) return join_sides(local, leader, {}, {});
-  const std::string side = describe_side(local);
-  // A leader that names itself has overlapping groups, which its whole side then reports.
-  const bool is_alone = other.peer == local.process.self();
-  return join_sides(local, leader, side, is_alone ? side : swap_notes(local.process, other.channel, other.peer, side));
+  const Swap swap = [&](const std::string& note) {
+    // A leader that names itself has overlapping groups, which its whole side then reports.
+    return other.peer == local.process.self() ? note : swap_notes(local.process, other.channel, other.peer, note);
+  };
+  const std::string side = local.rank == leader ? describe_side(local) : "";
+  Ref<Comm> inter = join_sides(local, leader, side, local.rank == leader ? swap(side) : "");
+  introduce(local, leader, *inter->peers, swap);
+  return inter;
 }
 
 Ref<Comm> intercomm_create_from_groups(Process& process, Group& local, int leader, std::optional<PeerId> other_leader,

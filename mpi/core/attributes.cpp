@@ -50,7 +50,7 @@ int predefined_attribute(Process& process, int key) {
     case MPI_WTIME_IS_GLOBAL: return job.device != DeviceKind::tcp ? 1 : 0;
     case MPI_APPNUM: return job.app_number;
     case MPI_LASTUSEDCODE: return process.error_codes.last_used();
-    default: return std::max(job.size, job.cores);
+    default: return job.cores;
   }
 }
 
@@ -89,6 +89,9 @@ void delete_attribute(Attributes& attributes, std::uintptr_t owner, const Keyval
 
 bool comm_get_attr(const Comm& comm, AnyCommKey key, void*& value) {
   if (key.made != nullptr) return get_attr(comm, *key.made, value);
+  // Programs take a universe no larger than their job to forbid a spawn, and mpiexec has no such limit.
+  const Job& job = comm.process.join().job();
+  if (key.number == MPI_UNIVERSE_SIZE && job.cores <= job.size) return false;
   int& shown = comm.process.predefined_attributes[key.number - MPI_TAG_UB];
   // Another thread may be reading through the pointer that it got earlier.
   if (const int current = predefined_attribute(comm.process, key.number); shown != current) shown = current;

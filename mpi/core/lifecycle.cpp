@@ -5,6 +5,7 @@
 #include "devices/open.hpp"
 #include "mpi/coll/driver.hpp"
 #include "mpi/core/farewell.hpp"
+#include "mpi/dynamic/spawn.hpp"
 
 namespace weft {
 namespace {
@@ -50,6 +51,7 @@ void remove_user(Process& process) {
   // Another thread may have opened a session while MPI_Finalize was agreeing that there was none.
   if (--process.users > 0) return reopen_if_closed(process);
   process.is_running = false;
+  leave_other_jobs(process);
   process.bootstrap->finalize();
 }
 
@@ -70,6 +72,7 @@ int init_thread(Process& process, int* argc, char*** argv, int required) {
   process.was_initialized = true;
   // Sessions and tools make their own promises about threads.
   process.lock.set_on(process.thread_level == MPI_THREAD_MULTIPLE || process.users > 1 || process.tools_need_lock);
+  meet_parents(*process.comms.find(MPI_COMM_WORLD));
   return process.thread_level;
 }
 

@@ -25,6 +25,7 @@
 #include "mpi/core/session.hpp"
 #include "mpi/datatype/datatype.hpp"
 #include "mpi/datatype/op.hpp"
+#include "mpi/dynamic/state.hpp"
 #include "mpi/p2p/messenger.hpp"
 #include "mpi/p2p/probe.hpp"
 #include "mpi/p2p/progress.hpp"
@@ -86,7 +87,8 @@ struct Process {
   FinishedRequest finished_send;
   MPI_Request finished_send_handle = requests.add(&finished_send);
   Orphans orphans;
-  Ref<SendBuffer> send_buffer;                // made on first use
+  Ref<SendBuffer> send_buffer;  // made on first use
+  DynamicState dynamic;
   Ref<Halls> halls;                           // made when a communicator first wants one
   std::optional<Algorithm> forced_algorithm;  // read from the settings by the first collective
 

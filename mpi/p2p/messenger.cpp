@@ -8,6 +8,8 @@ namespace {
 // All peers together may leave this much unreceived at a rank, as long as each can still send one long eager message.
 constexpr std::size_t unexpected_budget = std::size_t{64} << 20;
 constexpr std::size_t least_window = std::size_t{96} << 10;
+// The two ends must agree on a window, and do not know the size of each other's jobs.
+constexpr std::size_t window_between_jobs = std::size_t{1} << 20;
 
 // Beyond this, a device that can send from the caller's memory should be given the chance.
 constexpr std::size_t worth_copying = 4096;
@@ -15,7 +17,7 @@ constexpr std::size_t worth_copying = 4096;
 }  // namespace
 
 Messenger::Messenger(Device& device, Pool& pool, const Job& job)
-    : device_(device),
+    : device_(&device),
       pool_(pool),
       traits_(device.traits()),
       is_shared_memory_(job.device == DeviceKind::shm),
@@ -36,9 +38,10 @@ Peer& Messenger::find_peer(PeerId id) {
   std::unique_ptr<Peer>& peer = peers_[std::uint64_t{id.job} << 32 | static_cast<std::uint32_t>(id.rank)];
   if (!peer) {
     const bool is_self = id == loopback_.peer();
-    Link& link = is_self ? loopback_ : device_.connect(id);
-    auto* near = is_shared_memory_ && !is_self ? static_cast<shm::PairLink*>(&link) : nullptr;
-    peer = std::make_unique<Peer>(link, near, window_);
+    Link& link = is_self ? loopback_ : device_->connect(id);
+    const bool is_ours = id.job == loopback_.peer().job;
+    auto* near = is_shared_memory_ && is_ours && !is_self ? static_cast<shm::PairLink*>(&link) : nullptr;
+    peer = std::make_unique<Peer>(link, near, is_ours ? window_ : window_between_jobs);
     link.owner = peer.get();
   }
   cache_[static_cast<std::uint32_t>(id.rank) % cache_.size()] = {id, peer.get()};
@@ -46,7 +49,7 @@ Peer& Messenger::find_peer(PeerId id) {
 }
 
 bool Messenger::poll() {
-  bool happened = device_.poll(*this);
+  bool happened = device_->poll(*this);
   if (loopback_.has_packets()) {
     loopback_.deliver_all(*this);
     happened = true;

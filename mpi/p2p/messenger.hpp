@@ -25,6 +25,9 @@ class Messenger final : private Sink {
   Messenger(Device& device, Pool& pool, const Job& job);
   ~Messenger();
 
+  // `bridge` has taken over the device, and also reaches other jobs.
+  void use_bridge(Device& bridge) { device_ = &bridge; }
+
   WEFT_INLINE Peer& peer(PeerId id) {
     const CachedPeer& cached = cache_[static_cast<std::uint32_t>(id.rank) % cache_.size()];
     return cached.id == id ? *cached.peer : find_peer(id);
@@ -121,7 +124,7 @@ class Messenger final : private Sink {
 
   WEFT_INLINE void repay(Peer& peer, std::size_t bytes) {
     peer.owed += credit_for(bytes);
-    if (peer.owed >= window_ / 4) [[unlikely]] {
+    if (peer.owed >= peer.most_owed) [[unlikely]] {
       return_credit(peer);
     }
   }
@@ -157,7 +160,7 @@ class Messenger final : private Sink {
   void finish_if_complete(Receive& receive, Peer& peer);
   void finish_behind_notices(Receive& receive, Peer& peer);
 
-  Device& device_;
+  Device* device_;
   Pool& pool_;
   const Traits traits_;
   const bool is_shared_memory_;

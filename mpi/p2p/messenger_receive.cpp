@@ -195,7 +195,7 @@ Method Messenger::choose_method(Receive& receive, Peer& peer, const Offer& offer
   // Without a core of its own, the sender is best left out of it.
   if (is_crowded_ || traits_.simulated || &peer.link == &loopback_) return Method::get;
   if (!peer.chooser) peer.chooser = std::make_unique<MethodChooser>();
-  receive.accepted_at = device_.now();
+  receive.accepted_at = device_->now();
   return peer.chooser->choose(bytes);
 }
 
@@ -218,7 +218,7 @@ void Messenger::take_offer(Receive& receive, Peer& peer, const Offer& offer) {
     if (peer.link.get(receive.buffer.region(receive.expected, bytes - receive.expected), rest) != Result::done) {
       receive.expected = bytes;
     }
-    if (receive.accepted_at != 0) receive.own_seconds = device_.now() - receive.accepted_at;
+    if (receive.accepted_at != 0) receive.own_seconds = device_->now() - receive.accepted_at;
   }
   notify(peer, accept_notice(offer, receive.expected, {.receive_id = receive.id, .is_final = 1}));
   finish_if_complete(receive, peer);
@@ -235,7 +235,7 @@ void Messenger::finish_if_complete(Receive& receive, Peer& peer) {
   receives_.remove(receives_.from_int(receive.id));
   if (receive.accepted_at != 0) {
     // Messages that are under way together queue behind each other, and that time is not their method's.
-    const double now = device_.now();
+    const double now = device_->now();
     const double since = std::max(receive.accepted_at, std::exchange(peer.last_timed_at, now));
     peer.chooser->record(receive.method, receive.outcome.bytes, std::max(now - since, receive.own_seconds),
                          receive.own_seconds);

@@ -12,18 +12,24 @@ constexpr auto longest_yielding = 2ms;
 constexpr int yields_between_clocks = 8;
 
 // About 20 µs in either case: a poll of sockets is a call to the system.
-int spins_before_yielding(const Job& job) { return job.device == DeviceKind::shm ? 600 : 40; }
+int spins_before_yielding(DeviceKind device) { return device == DeviceKind::shm ? 600 : 40; }
 
 }  // namespace
 
 Progress::Progress(Device& device, Messenger& messenger, Lock& lock, const Job& job)
-    : device_(device),
+    : device_(&device),
       messenger_(messenger),
       lock_(lock),
       is_simulated_(device.traits().simulated),
       is_crowded_(job.size > job.cores),
       may_hold_packets_(job.device != DeviceKind::shm),
-      spins_(is_crowded_ ? 0 : spins_before_yielding(job)) {}
+      spins_(is_crowded_ ? 0 : spins_before_yielding(job.device)) {}
+
+void Progress::use_bridge(Device& bridge) {
+  device_ = &bridge;
+  may_hold_packets_ = true;
+  spins_ = std::min(spins_, spins_before_yielding(DeviceKind::tcp));
+}
 
 bool Progress::poll() {
   bool happened = messenger_.poll();
@@ -40,7 +46,7 @@ void Progress::step(Idleness& idleness) {
     return;
   }
   // Another thread may yet send, so the simulator cannot be told that this rank only waits.
-  if (is_simulated_) return lock_.is_on() ? device_.idle() : device_.sleep();
+  if (is_simulated_) return lock_.is_on() ? device_->idle() : device_->sleep();
   const int yields = idleness.polls++ - spins_;
   if (yields < 0) return relax();
   if (yields > 0 && yields % yields_between_clocks == 0) {
@@ -48,14 +54,14 @@ void Progress::step(Idleness& idleness) {
     if (yields == yields_between_clocks) idleness.yielding_since = now;
     if (now - idleness.yielding_since > longest_yielding) {
       --idleness.polls;  // a wake-up for nothing goes straight back to sleep
-      return lock_.is_on() ? lock_.sleep(device_) : device_.sleep();
+      return lock_.is_on() ? lock_.sleep(*device_) : device_->sleep();
     }
   }
   yield_core();
 }
 
 void Progress::give_way() {
-  device_.idle();
+  device_->idle();
   if (lock_.is_wanted() || (is_crowded_ && !is_simulated_)) {
     const Unlocked unlocked(lock_);
     yield_core();
@@ -63,7 +69,7 @@ void Progress::give_way() {
 }
 
 void Progress::drain_device() {
-  for (Idleness idleness; device_.has_backlog();) step(idleness);
+  for (Idleness idleness; device_->has_backlog();) step(idleness);
 }
 
 }  // namespace weft

@@ -28,6 +28,9 @@ class Progress {
  public:
   Progress(Device& device, Messenger& messenger, Lock& lock, const Job& job);
 
+  // `bridge` has taken over the device, and also polls sockets.
+  void use_bridge(Device& bridge);
+
   void defer(Deferred& work) { deferred_.push_back(work); }
 
   // Returns whether anything happened.
@@ -77,13 +80,13 @@ class Progress {
   void give_way();
   void drain_device();
 
-  Device& device_;
+  Device* device_;
   Messenger& messenger_;
   Lock& lock_;
   const bool is_simulated_;
   const bool is_crowded_;
-  const bool may_hold_packets_;
-  const int spins_;
+  bool may_hold_packets_;
+  int spins_;
   List<Deferred, &Deferred::links> deferred_;
   std::thread::id leader_;  // the one waiting thread that polls
   std::vector<Follower*> followers_;

@@ -101,7 +101,8 @@ struct Peer {
     Request* finishes = nullptr;
   };
 
-  Peer(Link& its_link, shm::PairLink* its_near, std::size_t window) : link(its_link), near(its_near), credit(window) {}
+  Peer(Link& its_link, shm::PairLink* its_near, std::size_t window)
+      : link(its_link), near(its_near), credit(window), most_owed(window / 4) {}
 
   bool has_backlog() const { return !notices.empty() || !announcing.empty() || !streaming.empty(); }
 
@@ -109,6 +110,7 @@ struct Peer {
   shm::PairLink* const near;  // the same link, if it is shared memory
   std::size_t credit;         // how much more the peer will hold for us unreceived
   std::size_t owed = 0;       // credit that the peer has earned back and not been told of
+  const std::size_t most_owed;
 
   // What waits for room on the link, most urgent first.
   std::vector<Notice> notices;

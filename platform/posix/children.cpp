@@ -5,7 +5,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <termios.h>
 
 #include <algorithm>
@@ -126,10 +125,8 @@ class Children::State {
   }
 
   Child start(Command command, const Introduce& introduce) {
-    int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) throw_system_error("cannot create a socket");
-    Pipe channel(io_, sockets[0]);
-    const Descriptor their_channel(sockets[1]);
+    auto [our_channel, their_channel] = make_socket_pair();
+    Pipe channel(io_, our_channel.release());
     std::optional<PipeEnds> terminal = command.wants_terminal ? make_terminal() : std::nullopt;
     PipeEnds out = terminal ? std::move(*terminal) : make_pipe();
     PipeEnds err = command.separate_errors ? make_pipe() : PipeEnds{};
@@ -161,6 +158,13 @@ class Children::State {
   void kill_all() {
     signal_all(SIGKILL);
     for (Descriptor& lifeline : lifelines_) lifeline = Descriptor();
+  }
+
+  void dismiss(int child) {
+    for (const auto& [process, number] : running_) {
+      if (number == child) kill(process, SIGKILL);
+    }
+    lifelines_[child] = Descriptor();
   }
 
  private:
@@ -247,6 +251,10 @@ Child Children::start(Command command, const Introduce& introduce) {
 }
 
 void Children::kill_all() { state_->kill_all(); }
+
+void Children::dismiss(int child) { state_->dismiss(child); }
+
+Pipe take_standard_input(asio::io_context& io) { return {io, STDIN_FILENO}; }
 
 std::size_t read_available(Pipe& pipe, std::span<char> buffer) {
   std::error_code error;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,6 +43,12 @@ struct PipeEnds {
 inline PipeEnds make_pipe() {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) throw_system_error("cannot create a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+inline std::pair<Descriptor, Descriptor> make_socket_pair() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("cannot create a socket");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 

@@ -7,15 +7,13 @@
 #include <cwchar>
 #include <deque>
 #include <map>
-#include <random>
 
 #include "platform/text.hpp"
-#include "platform/win32/spawning.hpp"
+#include "platform/win32/inheritance.hpp"
 
 namespace weft {
 namespace {
 
-constexpr DWORD pipe_bytes = 64 * 1024;
 constexpr DWORD ended_by_ctrl_c = 0xC000013A;
 
 constexpr std::pair<DWORD, const char*> exception_names[] = {
@@ -44,26 +42,6 @@ Ending ending_for(DWORD code) {
   return {status, is_system_error ? exception : ""};
 }
 
-OwnedHandle open_inheritable(const std::wstring& name, DWORD access) {
-  SECURITY_ATTRIBUTES attributes = inheritable();
-  HANDLE handle =
-      CreateFileW(name.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE, &attributes, OPEN_EXISTING, 0, nullptr);
-  if (handle == INVALID_HANDLE_VALUE) throw_system_error("cannot open a child's stream");
-  return OwnedHandle(handle);
-}
-
-OwnedHandle input_for(const Command& command) {
-  HANDLE ours = GetStdHandle(STD_INPUT_HANDLE);
-  if (!command.reads_input || ours == nullptr || ours == INVALID_HANDLE_VALUE) {
-    return open_inheritable(L"NUL", GENERIC_READ);
-  }
-  HANDLE copy = nullptr;
-  if (!DuplicateHandle(GetCurrentProcess(), ours, GetCurrentProcess(), &copy, 0, TRUE, DUPLICATE_SAME_ACCESS)) {
-    throw_system_error("cannot share standard input");
-  }
-  return OwnedHandle(copy);
-}
-
 struct IgnoringCase {
   bool operator()(const std::wstring& left, const std::wstring& right) const {
     return CompareStringOrdinal(left.c_str(), -1, right.c_str(), -1, TRUE) == CSTR_LESS_THAN;
@@ -84,31 +62,6 @@ std::wstring environment_with(const Variables& variables) {
   for (const auto& [name, value] : values) block.append(name).append(1, L'=').append(value).append(1, L'\0');
   return block;
 }
-
-// Limits what a child inherits, and has it born into the job, so that no moment leaves it outside.
-class Attributes {
- public:
-  Attributes(std::span<HANDLE> inherited, HANDLE& job) {
-    SIZE_T bytes = 0;
-    InitializeProcThreadAttributeList(nullptr, 2, 0, &bytes);
-    storage_.resize(bytes);
-    if (!InitializeProcThreadAttributeList(get(), 2, 0, &bytes) ||
-        !UpdateProcThreadAttribute(get(), 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, static_cast<void*>(inherited.data()),
-                                   inherited.size_bytes(), nullptr, nullptr) ||
-        !UpdateProcThreadAttribute(get(), 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, static_cast<void*>(&job), sizeof job,
-                                   nullptr, nullptr)) {
-      throw_system_error("cannot prepare a process");
-    }
-  }
-  Attributes(const Attributes&) = delete;
-  Attributes& operator=(const Attributes&) = delete;
-  ~Attributes() { DeleteProcThreadAttributeList(get()); }
-
-  LPPROC_THREAD_ATTRIBUTE_LIST get() { return reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(storage_.data()); }
-
- private:
-  std::vector<std::byte> storage_;
-};
 
 }  // namespace
 
@@ -132,22 +85,15 @@ class Children::State {
 
   Child start(Command command, const Introduce& introduce) {
     Child child{Pipe(io_), Pipe(io_), std::nullopt};
-    const OwnedHandle input = input_for(command);
+    const OwnedHandle input = command.reads_input ? share_stream(STD_INPUT_HANDLE) : open_inheritable(L"NUL");
     const OwnedHandle channel = connect(child.channel);
     const OwnedHandle out = connect(child.out);
     const OwnedHandle err = command.separate_errors ? connect(child.err.emplace(io_)) : nullptr;
     std::vector<HANDLE> inherited{input.get(), channel.get(), out.get()};
     if (err) inherited.push_back(err.get());
-    HANDLE job = job_.get();
-    Attributes attributes(inherited, job);
+    Attributes attributes(inherited, job_.get());
 
-    STARTUPINFOEXW startup{};
-    startup.StartupInfo.cb = sizeof startup;
-    startup.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
-    startup.StartupInfo.hStdInput = input.get();
-    startup.StartupInfo.hStdOutput = out.get();
-    startup.StartupInfo.hStdError = (err ? err : out).get();
-    startup.lpAttributeList = attributes.get();
+    STARTUPINFOEXW startup = startup_with(input.get(), out.get(), (err ? err : out).get(), attributes);
     command.variables.push_back(
         introduce(text(reinterpret_cast<std::intptr_t>(channel.get()), ':', GetCurrentProcessId())));
     std::wstring environment = environment_with(command.variables);
@@ -173,17 +119,16 @@ class Children::State {
 
   void kill_all() { TerminateJobObject(job_.get(), EXIT_FAILURE); }
 
+  void dismiss(int child) {
+    if (processes_[child].is_open()) TerminateProcess(processes_[child].native_handle(), EXIT_FAILURE);
+  }
+
  private:
-  // Opens `ours` and returns the child's end. Only a named pipe can be overlapped. Its one instance is taken at once,
-  // and if another process took it first, our own attempt fails.
-  OwnedHandle connect(Pipe& ours) {
-    const std::wstring name = widen(text(R"(\\.\pipe\weft-)", GetCurrentProcessId(), '-', random_(), '-', random_()));
-    HANDLE server =
-        CreateNamedPipeW(name.c_str(), PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
-                         PIPE_TYPE_BYTE | PIPE_REJECT_REMOTE_CLIENTS, 1, pipe_bytes, pipe_bytes, 0, nullptr);
-    if (server == INVALID_HANDLE_VALUE) throw_system_error("cannot create a pipe");
-    ours.assign(server);
-    return open_inheritable(name, GENERIC_READ | GENERIC_WRITE);
+  // Opens `ours` and returns the child's end.
+  static OwnedHandle connect(Pipe& ours) {
+    PipePair pair = make_pipe_pair();
+    ours.assign(pair.overlapped.release());
+    return std::move(pair.blocking);
   }
 
   void await_ending(HANDLE process) {
@@ -192,6 +137,7 @@ class Children::State {
       if (error) return;
       DWORD code = EXIT_FAILURE;
       GetExitCodeProcess(process, &code);
+      processes_[number].close();
       // A child can die of Ctrl-C before our own notice of it arrives.
       if (code == ended_by_ctrl_c) on_interrupt_(ending_for(code));
       on_ending_(number, ending_for(code));
@@ -213,7 +159,6 @@ class Children::State {
   OnInterrupt on_interrupt_;
   OwnedHandle job_{CreateJobObjectW(nullptr, nullptr)};
   std::deque<asio::windows::object_handle> processes_;
-  std::random_device random_;
 };
 
 Children::Children(asio::io_context& io, int /*count*/, OnEnding on_ending, OnInterrupt on_interrupt)
@@ -226,6 +171,10 @@ Child Children::start(Command command, const Introduce& introduce) {
 }
 
 void Children::kill_all() { state_->kill_all(); }
+
+void Children::dismiss(int child) { state_->dismiss(child); }
+
+Pipe take_standard_input(asio::io_context& io) { return {io, GetStdHandle(STD_INPUT_HANDLE)}; }
 
 std::size_t read_available(Pipe& pipe, std::span<char> buffer) {
   DWORD available = 0;

@@ -10,11 +10,7 @@ namespace weft {
 const Conventions conventions{
     .path_list_separator = ';', .slash_starts_options = true, .current_folder_first = true, .libraries_on_path = true};
 
-std::filesystem::path own_executable() {
-  std::wstring name(32768, L'\0');
-  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
-  return std::filesystem::canonical(name);
-}
+std::filesystem::path own_executable() { return path_of_module(nullptr); }
 
 // The C library keeps a copy of the environment, which system() passes on.
 void remove_environment_variable(const std::string& name) {
@@ -62,10 +58,7 @@ int run_program(const std::vector<std::string>& command, std::string* output) {
     char buffer[4096];
     for (DWORD got = 0; ReadFile(read_end.get(), buffer, sizeof buffer, &got, nullptr);) output->append(buffer, got);
   }
-  DWORD status = EXIT_FAILURE;
-  WaitForSingleObject(process.get(), INFINITE);
-  GetExitCodeProcess(process.get(), &status);
-  return static_cast<int>(status);
+  return exit_status_of(process.get());
 }
 
 }  // namespace weft

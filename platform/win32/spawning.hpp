@@ -1,6 +1,8 @@
 // What both ways of starting a program need.
 #pragma once
 
+#include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -32,6 +34,20 @@ inline std::wstring command_line(const std::vector<std::string>& arguments) {
 
 inline SECURITY_ATTRIBUTES inheritable() {
   return {.nLength = sizeof(SECURITY_ATTRIBUTES), .lpSecurityDescriptor = nullptr, .bInheritHandle = TRUE};
+}
+
+// Waits for the process to end.
+inline int exit_status_of(HANDLE process) {
+  DWORD status = EXIT_FAILURE;
+  WaitForSingleObject(process, INFINITE);
+  GetExitCodeProcess(process, &status);
+  return static_cast<int>(status);
+}
+
+inline std::filesystem::path path_of_module(HMODULE module) {
+  std::wstring name(32768, L'\0');
+  name.resize(GetModuleFileNameW(module, name.data(), static_cast<DWORD>(name.size())));
+  return std::filesystem::canonical(name);
 }
 
 }  // namespace weft

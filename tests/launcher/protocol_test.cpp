@@ -23,14 +23,15 @@ TEST(Ticket, OfAnotherVersionNamesBoth) {
     decode_ticket("99 anything");
     FAIL();
   } catch (const std::runtime_error& error) {
-    EXPECT_NE(std::string(error.what()).find("version 99 and this library version 1"), std::string::npos);
+    EXPECT_NE(std::string(error.what()).find("version 99 and this library version 2"), std::string::npos);
   }
 }
 
 TEST(Ticket, DamageIsRefused) {
-  EXPECT_NO_THROW(decode_ticket("1 1 0 2 0 1 9 0 0 a b"));
-  for (const char* damaged : {"", "x", "1", "1 1 0 2 0 1 9 0 0 a", "1 1 0 2 0 1 9 0 0 a b c", "1 1 2 2 0 1 9 0 0 a b",
-                              "1 1 -1 2 0 1 9 0 0 a b", "1 1 0 2 0 0 9 0 0 a b", "1 1 0 2 0 1 9 7 0 a b"}) {
+  EXPECT_NO_THROW(decode_ticket("2 1 0 2 0 1 9 0 0 0 a b"));
+  for (const char* damaged :
+       {"", "x", "2", "2 1 0 2 0 1 9 0 0 0 a", "2 1 0 2 0 1 9 0 0 0 a b c", "2 1 2 2 0 1 9 0 0 0 a b",
+        "2 1 -1 2 0 1 9 0 0 0 a b", "2 1 0 2 0 0 9 0 0 0 a b", "2 1 0 2 0 1 9 7 0 0 a b"}) {
     EXPECT_THROW(decode_ticket(damaged), std::runtime_error) << damaged;
   }
 }
@@ -72,6 +73,15 @@ TEST(Settings, TakeOnlyTheirChoices) {
   EXPECT_EQ(value_of(Setting::device, "tcp"), "tcp");
   EXPECT_EQ(value_of(Setting::cc, "any text"), "any text");
   EXPECT_THROW(value_of(Setting::device, "shm|tcp"), std::invalid_argument);
+}
+
+TEST(SpawnRequest, SurvivesEncodingAndIsRefusedIfCutShort) {
+  const SpawnRequest request{"/here", "port", {{2, {"a.out", "", "two words"}, "work", "bin", "localhost"}}};
+  const std::string encoded = encode(request);
+  EXPECT_EQ(decode_spawn_request(encoded), request);
+  for (std::size_t bytes = 0; bytes < encoded.size(); ++bytes) {
+    EXPECT_THROW(decode_spawn_request(encoded.substr(0, bytes)), std::runtime_error) << bytes;
+  }
 }
 
 }  // namespace

@@ -102,5 +102,5 @@ class Posix(LauncherTest):
         self.assert_fails(self.run_job("-n", 2, script), 126, "the interpreter of")
 
     def test_nonsense_on_the_channel_ends_the_job(self):
-        script = 'set -- $WEFT_TICKET; echo nonsense for the launcher >&"${10%%:*}"; sleep 600'
+        script = 'set -- $WEFT_TICKET; echo nonsense for the launcher >&"${11%%:*}"; sleep 600'
         self.assert_fails(self.run_job("-n", 1, "bash", "-c", script), 1, "rank 0: a control message")

@@ -6,13 +6,14 @@
 #include <cstdlib>
 #include <memory>
 
+#include "platform/environment.hpp"
 #include "platform/process.hpp"
 #include "platform/text.hpp"
 #include "sim/simulation.hpp"
-#include "tools/mpiexec/exchange.hpp"
+#include "tools/mpiexec/launched_job.hpp"
+#include "tools/mpiexec/names.hpp"
 #include "tools/mpiexec/outlet.hpp"
 #include "tools/mpiexec/plan.hpp"
-#include "tools/mpiexec/rank_channel.hpp"
 
 namespace weft::launch {
 namespace {
@@ -27,44 +28,24 @@ constexpr milliseconds time_to_obey_interrupt{3000};
 // For output still on its way through a program that a rank started, or to a reader after a forced end.
 constexpr milliseconds time_for_late_output{1000};
 
-struct Failure {
-  int status;
-  std::string reason;  // empty if nothing needs saying
-  std::optional<int> rank = std::nullopt;
-};
-
-struct Deserter {
-  Failure failure;
-  int starts;
-};
-
-enum class Stage { started, joined, finalized };
-
-struct Rank {
-  std::unique_ptr<RankChannel> channel;
-  Stage stage = Stage::started;
-  int starts = 0;  // of MPI, which sessions can start more than once
-  bool channel_ended = false;
-  std::optional<Ending> ending;
-};
-
 class Launcher {
  public:
   Launcher(const Options& options, int usable_cores)
       : options_(options),
         size_(options.size()),
-        plan_(options, usable_cores),
+        usable_cores_(usable_cores),
+        plan_(options, identity_of(0)),
         children_(
-            io_, size_, [this](int rank, const Ending& ending) { on_ending(rank, ending); },
-            [this](const Ending& ending) { on_interrupt(ending); }),
-        exchange_(size_, [this](int rank, const control::Message& message) { ranks_[rank].channel->send(message); }) {
+            io_, size_, [this](int child, const Ending& ending) { on_ending(ranks_[child], ending); },
+            [this](const Ending& ending) { on_interrupt(ending); }) {
+    jobs_.emplace_back(0, size_);
     for (const Stream stream : {Stream::out, Stream::err}) {
       if (stream == Stream::err && streams_are_joined()) break;
       outlets_.emplace_back(io_, stream, [this](std::error_code error) { on_output_progress(error); });
     }
     if (options.net) {
       simulation_.emplace(*options.net, options.compute.value_or("measured"), size_, options.ranks_per_node.value_or(1),
-                          memory_);
+                          *memory_);
     }
   }
 
@@ -72,6 +53,7 @@ class Launcher {
     if (const std::optional<milliseconds> limit = options_.timeout) {
       after(*limit, [this] { force_end({status::timed_out, "the job ran past its --timeout and was ended"}); });
     }
+    if (options_.action == Action::serve) serve_singleton();
     start_next_rank();
     const auto work = asio::make_work_guard(io_);
     io_.run();
@@ -83,107 +65,187 @@ class Launcher {
     timers_.emplace_back(io_, delay).async_wait([action = std::move(action)](std::error_code) { action(); });
   }
 
+  // A program that we serve counts as the launcher of what it spawns, so that they all know each other for one family.
+  Job identity_of(int job) const {
+    return {.id = first_job_id_ + job,
+            .cores = usable_cores_,
+            .launcher_process = options_.action == Action::serve ? options_.served_process : process_id(),
+            .is_spawned = job != 0};
+  }
+
+  bool is_starting() const { return std::ssize(jobs_.front().ranks) < size_; }
+
   // One at a time, so that a long start does not delay output or the news of a crash.
   void start_next_rank() {
-    const auto rank = static_cast<int>(ranks_.size());
-    if (rank == size_ || cause_) return;
+    if (!is_starting() || cause_) return;
+    LaunchedJob& job = jobs_.front();
     try {
-      start_rank(rank);
+      start_rank(job, plan_, *memory_);
     } catch (const std::system_error& error) {
-      return end_job({status::cannot_run, text("rank ", rank, ": ", error.what())}, at_once);
+      return end_job({status::cannot_run, text("rank ", job.ranks.size(), ": ", error.what())}, at_once);
     }
+    if (!is_starting() && !simulation_) memory_.reset();  // or spawned jobs would inherit it
     asio::post(io_, [this] { start_next_rank(); });
   }
 
-  void start_rank(int rank) {
-    RankPlan plan = plan_.for_rank(rank);
+  void start_rank(LaunchedJob& job, const Plan& job_plan, const SharedSpace& memory) {
+    RankPlan plan = job_plan.for_rank(static_cast<int>(job.ranks.size()));
     Child child = children_.start(std::move(plan.command), [&](const std::string& channel) {
-      const control::Ticket ticket{plan.job, plan.first_processor, channel, memory_.token()};
+      const control::Ticket ticket{plan.job, plan.first_processor, channel, memory.token()};
       return Variables::value_type(control::ticket_variable, control::encode(ticket));
     });
+    Rank& rank = ranks_.emplace_back(job, static_cast<int>(ranks_.size()));
+    job.ranks.push_back(&rank);
+    ++job.running;
     ++running_;
     outlets_.front().add_source(std::move(child.out), label(rank, "stdout"));
     if (child.err) outlets_.back().add_source(std::move(*child.err), label(rank, "stderr"));
     RankChannel::Handlers handlers{
-        .on_message = [this, rank](const control::Message& message) { on_message(rank, message); },
+        .on_message = [this, &rank](const control::Message& message) { on_message(rank, message); },
         .on_fault =
-            [this, rank](const std::exception& fault) {
-              end_job({status::failed, text("rank ", rank, ": ", fault.what()), rank}, at_once);
+            [this, &rank](const std::exception& fault) {
+              end_job({status::failed, text(rank.name(), ": ", fault.what()), &rank}, at_once);
             },
-        .on_end = [this, rank] { on_channel_end(rank); }};
-    ranks_.emplace_back().channel = std::make_unique<RankChannel>(std::move(child.channel), std::move(handlers));
+        .on_end = [this, &rank] { on_channel_end(rank); }};
+    rank.channel = std::make_unique<RankChannel>(std::move(child.channel), std::move(handlers));
   }
 
-  std::string label(int rank, std::string_view stream) const {
+  std::string label(const Rank& rank, std::string_view stream) const {
+    const int job = rank.job.number;
     if (options_.labels == Labels::none) return "";
-    return options_.labels == Labels::rank ? text('[', rank, "] ") : text("[1,", rank, "]<", stream, ">:");
+    if (options_.labels == Labels::rank_and_stream) return text('[', job + 1, ',', rank.number, "]<", stream, ">:");
+    return job == 0 ? text('[', rank.number, "] ") : text('[', job, ',', rank.number, "] ");
   }
 
-  void on_message(int rank, const control::Message& message) {
-    Stage& stage = ranks_[rank].stage;
+  void on_message(Rank& rank, const control::Message& message) {
+    LaunchedJob& job = rank.job;
+    if (job.was_refused) return;
     switch (message.kind) {
       case Kind::join:
-        if (stage != Stage::started) throw std::runtime_error("a second program called MPI_Init; a rank has only one");
+        if (rank.stage != Stage::started) {
+          throw std::runtime_error("a second program called MPI_Init; a rank has only one");
+        }
         [[fallthrough]];
       case Kind::resume:
-        stage = Stage::joined;
-        most_starts_ = std::max(most_starts_, ++ranks_[rank].starts);
-        return end_job_if_deserted();
-      case Kind::finalize: stage = Stage::finalized; return;
-      case Kind::abort: return end_job({exit_status_for(message.number), message.value, rank}, time_for_last_words);
-      default: return exchange_.serve(rank, message);
+        rank.stage = Stage::joined;
+        job.most_starts = std::max(job.most_starts, ++rank.starts);
+        return end_job_if_deserted(job);
+      case Kind::finalize: rank.stage = Stage::finalized; return;
+      case Kind::abort:
+        return end_job({exit_status_for(message.number), job.prefix() + message.value, &rank}, time_for_last_words);
+      case Kind::parent_port: return rank.channel->send({.kind = Kind::answer, .value = job.parent_port});
+      case Kind::spawn:
+      case Kind::publish:
+      case Kind::unpublish:
+      case Kind::look_up: return rank.channel->send(answer(message));
+      default: return job.exchange.serve(rank.number, message);
     }
   }
 
+  control::Message answer(const control::Message& request) {
+    try {
+      if (request.kind != Kind::spawn) return {.kind = Kind::answer, .value = names_.serve(request)};
+      spawn(control::decode_spawn_request(request.value));
+      return {.kind = Kind::answer};
+    } catch (const std::exception& refusal) {
+      return {.kind = Kind::refusal, .value = std::string(refusal.what()).substr(0, control::max_value)};
+    }
+  }
+
+  void spawn(const SpawnRequest& request) {
+    if (cause_ || interrupt_) throw Refusal("mpiexec is ending its jobs");
+    const auto number = static_cast<int>(jobs_.size());
+    const Options options = options_for(request, options_);
+    const Plan plan(options, identity_of(number));
+    const SharedSpace memory;
+    LaunchedJob& job = jobs_.emplace_back(number, options.size());
+    job.parent_port = request.parent_port;
+    job.most_starts = 1;  // its parents wait for its MPI_Init
+    try {
+      while (std::ssize(job.ranks) < options.size()) start_rank(job, plan, memory);
+    } catch (...) {
+      job.was_refused = true;
+      dismiss(job);
+      throw;
+    }
+  }
+
+  void dismiss(const LaunchedJob& job) {
+    for (const Rank* rank : job.ranks) children_.dismiss(rank->child);
+  }
+
+  // The program that started us stands in for the first job. It follows us if we exit with a failure.
+  void serve_singleton() {
+    is_serving_ = true;
+    RankChannel::Handlers handlers{
+        .on_message = [this](const control::Message& message) { on_singleton_message(message); },
+        .on_fault = [this](const std::exception& fault) { end_job({status::failed, fault.what()}, at_once); },
+        .on_end =
+            [this] {
+              const char* reason = "the spawned jobs were ended, as their parent did not reach the end of MPI_Finalize";
+              end_job({status::failed, running_ != 0 ? reason : ""}, at_once);
+            }};
+    singleton_ = std::make_unique<RankChannel>(take_standard_input(io_), std::move(handlers));
+  }
+
+  void on_singleton_message(const control::Message& message) {
+    if (message.kind == Kind::abort) return end_job({exit_status_for(message.number), message.value}, at_once);
+    if (message.kind != Kind::finalize) return singleton_->send(answer(message));
+    is_serving_ = false;
+    advance();
+  }
+
   // A rank is judged once it has ended and its last message has been read, in whichever order those happen.
-  void on_ending(int rank, const Ending& ending) {
-    ranks_[rank].ending = ending;
-    if (ranks_[rank].channel_ended) return retire(rank, ending);
-    ranks_[rank].channel->finish();
+  void on_ending(Rank& rank, const Ending& ending) {
+    rank.ending = ending;
+    if (rank.channel_ended) return retire(rank, ending);
+    rank.channel->finish();
   }
 
-  void on_channel_end(int rank) {
-    ranks_[rank].channel_ended = true;
-    if (const std::optional<Ending>& ending = ranks_[rank].ending) retire(rank, *ending);
+  void on_channel_end(Rank& rank) {
+    rank.channel_ended = true;
+    if (rank.ending) retire(rank, *rank.ending);
   }
 
-  void retire(int rank, const Ending& ending) {
-    if (!cause_) judge(rank, ending);
-    if (!cause_ && ranks_[rank].stage == Stage::finalized) exchange_.retire(rank);
-    if (simulation_) simulation_->rank_exited(rank);
+  void retire(Rank& rank, const Ending& ending) {
+    if (!cause_ && !rank.job.was_refused) judge(rank, ending);
+    if (!cause_ && rank.stage == Stage::finalized) rank.job.exchange.retire(rank.number);
+    if (simulation_) simulation_->rank_exited(rank.number);
+    // A program may spawn more ranks, one job after another, than we can hold files open for.
+    if (--rank.job.running == 0 && rank.job.number != 0) dismiss(rank.job);
     --running_;
     advance();
   }
 
-  void judge(int rank, const Ending& ending) {
+  void judge(const Rank& rank, const Ending& ending) {
     const bool crashed = !ending.crash.empty();
-    const std::string how = crashed ? text("rank ", rank, " was ended by ", ending.crash)
-                                    : text("rank ", rank, " exited with status ", ending.status);
+    const std::string how = crashed ? text(rank.name(), " was ended by ", ending.crash)
+                                    : text(rank.name(), " exited with status ", ending.status);
     const int failing_status = ending.status != 0 ? ending.status : status::failed;
-    const Stage stage = ranks_[rank].stage;
     if (interrupt_) {
       note({ending.status, text("the job was interrupted by ", interrupt_->crash)});
-    } else if (stage == Stage::finalized) {
-      note({ending.status, crashed ? text(how, " after MPI_Finalize") : how, rank});
-      if (ending.status != 0) desert(rank, {ending.status, text(how, ", and other ranks started MPI again"), rank});
+    } else if (rank.stage == Stage::finalized) {
+      note({ending.status, crashed ? text(how, " after MPI_Finalize") : how, &rank});
+      if (ending.status != 0) desert(rank, {ending.status, text(how, ", and other ranks started MPI again"), &rank});
     } else if (crashed) {
-      end_job({ending.status, how, rank}, at_once);
-    } else if (stage == Stage::joined) {
-      end_job({failing_status, text(how, " without calling MPI_Finalize"), rank}, time_for_last_words);
+      end_job({ending.status, how, &rank}, at_once);
+    } else if (rank.stage == Stage::joined) {
+      end_job({failing_status, text(how, " without calling MPI_Finalize"), &rank}, time_for_last_words);
     } else {
-      note({ending.status, how, rank});
-      desert(rank, {failing_status, text(how, " without calling MPI_Init, which other ranks did"), rank});
+      note({ending.status, how, &rank});
+      desert(rank, {failing_status, text(how, " without calling MPI_Init, which other ranks did"), &rank});
     }
   }
 
   // An exit that leaves others waiting only if they start MPI more often than this rank did.
-  void desert(int rank, const Failure& failure) {
-    if (!deserter_ || ranks_[rank].starts < deserter_->starts) deserter_ = {failure, ranks_[rank].starts};
-    end_job_if_deserted();
+  void desert(const Rank& rank, const Failure& failure) {
+    std::optional<Deserter>& deserter = rank.job.deserter;
+    if (!deserter || rank.starts < deserter->starts) deserter = {failure, rank.starts};
+    end_job_if_deserted(rank.job);
   }
 
-  void end_job_if_deserted() {
-    if (deserter_ && deserter_->starts < most_starts_) end_job(deserter_->failure, time_for_last_words);
+  void end_job_if_deserted(const LaunchedJob& job) {
+    if (job.deserter && job.deserter->starts < job.most_starts) end_job(job.deserter->failure, time_for_last_words);
   }
 
   // A failure that leaves nobody waiting.
@@ -210,7 +272,7 @@ class Launcher {
     if (interrupt_) return;
     interrupt_ = ending;
     const Failure cause{ending.status, text("the job was interrupted by ", ending.crash, " and had to be ended")};
-    after(std::ssize(ranks_) == size_ ? time_to_obey_interrupt : at_once, [this, cause] { force_end(cause); });
+    after(is_starting() ? at_once : time_to_obey_interrupt, [this, cause] { force_end(cause); });
   }
 
   void on_output_progress(std::error_code error) {
@@ -224,7 +286,7 @@ class Launcher {
 
   // Once the ranks are gone: collect the rest of their output, add our own words, and wait until all is written.
   void advance() {
-    if (running_ != 0 || (std::ssize(ranks_) < size_ && !cause_)) return;
+    if (running_ != 0 || ((is_starting() || is_serving_) && !cause_)) return;
     if (!std::exchange(collecting_, true)) {
       after(cause_ ? at_once : time_for_late_output, [this] {
         for (Outlet& outlet : outlets_) outlet.finish_sources();
@@ -238,7 +300,7 @@ class Launcher {
 
   void sum_up() {
     summed_up_ = true;
-    if (simulation_ && most_starts_ > 0 && (options_.summary || is_terminal(Stream::err))) {
+    if (simulation_ && jobs_.front().most_starts > 0 && (options_.summary || is_terminal(Stream::err))) {
       for (const std::string& line : simulation_->summary()) outlets_.back().report(line);
     }
     if (first_failure_) outlets_.back().report(first_failure_->reason);
@@ -252,23 +314,29 @@ class Launcher {
     if (!cause.reason.empty()) outlets_.back().report(cause.reason);
   }
 
-  int exit_status() const { return first_failure_ ? first_failure_->status : cause_ ? cause_->status : 0; }
+  int exit_status() const {
+    if (singleton_ && !cause_) return 0;  // a failure that ended no other rank must not end this one
+    return first_failure_ ? first_failure_->status : cause_ ? cause_->status : 0;
+  }
 
   const Options& options_;
   const int size_;
+  const int usable_cores_;
+  const std::uint32_t first_job_id_ = random_job_id();
   const Plan plan_;
-  const SharedSpace memory_;
+  std::unique_ptr<SharedSpace> memory_ = std::make_unique<SharedSpace>();
   std::optional<sim::Simulation> simulation_;
   asio::io_context io_;
   Children children_;
-  Exchange exchange_;
   std::deque<Outlet> outlets_;  // standard output's, then standard error's unless that is the same
   std::deque<asio::steady_timer> timers_;
-  std::vector<Rank> ranks_;  // those started so far
+  std::deque<LaunchedJob> jobs_;
+  std::deque<Rank> ranks_;  // of all jobs, in the order of their start
+  Names names_;
+  std::unique_ptr<RankChannel> singleton_;
+  bool is_serving_ = false;
   int running_ = 0;
-  int most_starts_ = 0;
   std::optional<Ending> interrupt_;
-  std::optional<Deserter> deserter_;
   std::optional<Failure> first_failure_;
   std::optional<Failure> cause_;  // why the job is being ended
   bool collecting_ = false;

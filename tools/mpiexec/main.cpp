@@ -14,7 +14,7 @@ int weft::tool_main(const std::vector<std::string>& arguments) {
   try {
     const int cores = usable_cores();
     const Options options = parse_options(arguments, cores);
-    if (options.action == Action::run) return run_job(options, cores);
+    if (options.action == Action::run || options.action == Action::serve) return run_job(options, cores);
     const std::string answer = options.action == Action::help ? help_text() : "Weft MPI " WEFT_VERSION "\n";
     return write_all(Stream::out, answer) ? status::failed : 0;
   } catch (const LaunchError& error) {

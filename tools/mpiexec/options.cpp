@@ -7,6 +7,7 @@
 #include <deque>
 #include <stdexcept>
 
+#include "bootstrap/protocol.hpp"
 #include "bootstrap/settings.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
@@ -29,10 +30,17 @@ bool is_number(std::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-bool is_this_machine(std::string_view host) {
+void require_this_machine(std::string_view host) {
   const std::string ours = host_name();
   const auto is = [&](std::string_view name) { return edit_distance(host, name) == 0; };
-  return is("localhost") || is("127.0.0.1") || is(ours) || is(ours.substr(0, ours.find('.')));
+  if (is("localhost") || is("127.0.0.1") || is(ours) || is(ours.substr(0, ours.find('.')))) return;
+  reject("cannot run on '", host, "': this version runs jobs on one machine only");
+}
+
+void check_size(const Options& options) {
+  std::int64_t ranks = 0;
+  for (const App& each : options.apps) ranks += each.ranks;
+  if (ranks > max_ranks) reject("a job has at most ", max_ranks, " ranks, not ", ranks);
 }
 
 // The words not yet read and the result so far. Each public function serves one kind of option.
@@ -126,7 +134,7 @@ class Parser {
   }
 
   void add_host(const std::string& host, int slots) {
-    if (!is_this_machine(host)) reject("cannot run on '", host, "': this version runs jobs on one machine only");
+    require_this_machine(host);
     slots_ = std::min(slots_ + slots, max_ranks);
   }
 
@@ -178,6 +186,11 @@ constexpr Option known_options[] = {
      [](Parser& p) { p.options.summary = true; }},
     {"--help -h -?", "", "Show this text", [](Parser& p) { p.options.action = Action::help; }},
     {"--version -V", "", "Show the version", [](Parser& p) { p.options.action = Action::version; }},
+    {control::serve_option, "", "",
+     [](Parser& p) {
+       p.options.action = Action::serve;
+       p.options.served_process = std::stoll(p.value());
+     }},
 
     // Other launchers need these to do what this one does anyway.
     {"--oversubscribe --allow-run-as-root --use-hwthread-cpus --quiet -q -envall -genvall -localonly -localroot "
@@ -248,9 +261,7 @@ void Parser::check_combinations() const {
   if (options.net && options.device) reject("--net and --device exclude each other");
   if (!options.net && options.compute) reject("--compute needs --net");
   if (!options.net && options.summary) reject("--summary needs --net");
-  std::int64_t ranks = 0;
-  for (const App& each : options.apps) ranks += each.ranks;
-  if (ranks > max_ranks) reject("a job has at most ", max_ranks, " ranks, not ", ranks);
+  check_size(options);
 }
 
 Options Parser::parse(int cores) {
@@ -272,6 +283,21 @@ int Options::size() const {
 }
 
 Options parse_options(const std::vector<std::string>& arguments, int cores) { return Parser(arguments).parse(cores); }
+
+Options options_for(const SpawnRequest& request, const Options& launch) {
+  Options options;
+  options.variables = launch.variables;
+  options.origin = request.origin;
+  options.labels = launch.labels;
+  options.device = launch.device;
+  for (const SpawnRequest::Program& program : request.programs) {
+    if (!program.host.empty()) require_this_machine(program.host);
+    const std::string directory = program.directory.empty() ? "." : program.directory;
+    options.apps.push_back({program.ranks, program.arguments, directory, program.search_path, {}});
+  }
+  check_size(options);
+  return options;
+}
 
 std::string help_text() {
   constexpr std::size_t help_column = 36;

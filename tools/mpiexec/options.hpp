@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bootstrap/services.hpp"
 #include "platform/command.hpp"
 
 namespace weft::launch {
@@ -20,7 +21,7 @@ struct App {
   Variables variables;
 };
 
-enum class Action { run, help, version };
+enum class Action { run, serve, help, version };
 enum class Labels { none, rank, rank_and_stream };
 enum class Binding { none, core, hwthread };
 
@@ -28,6 +29,7 @@ struct Options {
   Action action = Action::run;
   std::vector<App> apps;
   Variables variables;
+  std::string origin;  // the folder that relative names start from; empty for ours
   Labels labels = Labels::none;
   Binding binding = Binding::none;
   std::optional<std::chrono::milliseconds> timeout;
@@ -36,12 +38,16 @@ struct Options {
   std::optional<std::string> net;
   std::optional<std::string> compute;
   bool summary = false;
+  std::int64_t served_process = 0;
 
   int size() const;
 };
 
 // A lone program with no -n gets a rank for each of `cores`. Throws std::invalid_argument with one line for the user.
 Options parse_options(const std::vector<std::string>& arguments, int cores);
+
+// For a job that a rank asks for, of a launcher that has `launch` itself. Throws likewise.
+Options options_for(const SpawnRequest& request, const Options& launch);
 
 std::string help_text();
 

@@ -1,7 +1,6 @@
 #include "tools/mpiexec/plan.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 
 #include "bootstrap/protocol.hpp"
@@ -25,12 +24,13 @@ std::optional<std::string> variable_in(const Variables& variables, const std::st
   return found != variables.rend() ? found->second : environment_variable(name);
 }
 
-std::vector<fs::path> folders_to_search(const App& app, const Command& command) {
-  std::vector<fs::path> here{to_path(command.directory), fs::path()};
+std::vector<fs::path> folders_to_search(const App& app, const Command& command, const fs::path& origin) {
+  std::vector<fs::path> here{to_path(command.directory), origin};
   if (to_path(app.arguments[0]).has_parent_path()) return here;
   std::vector<fs::path> folders;
   const auto add = [&](const std::string& list) {
-    for (const std::string& folder : split(list, conventions.path_list_separator)) folders.push_back(to_path(folder));
+    for (const std::string& folder : split(list, conventions.path_list_separator))
+      folders.push_back(origin / to_path(folder));
   };
   add(app.search_path);
   if (conventions.current_folder_first) folders.insert(folders.end(), here.begin(), here.end());
@@ -39,10 +39,10 @@ std::vector<fs::path> folders_to_search(const App& app, const Command& command) 
   return folders;
 }
 
-std::string find_program(const App& app, const Command& command) {
+std::string find_program(const App& app, const Command& command, const fs::path& origin) {
   const std::string& name = app.arguments[0];
   bool exists = false;
-  for (const fs::path& folder : folders_to_search(app, command)) {
+  for (const fs::path& folder : folders_to_search(app, command, origin)) {
     const fs::path candidate = folder / to_path(name);
     if (const std::optional<fs::path> found = executable_at(candidate)) return to_utf8(fs::absolute(*found));
     std::error_code ignored;
@@ -53,19 +53,20 @@ std::string find_program(const App& app, const Command& command) {
 }
 
 Command command_for(const App& app, const Options& options) {
+  const fs::path origin = to_path(options.origin);
   Command command;
   command.arguments = app.arguments;
   command.variables = options.variables;
   command.variables.insert(command.variables.end(), app.variables.begin(), app.variables.end());
   if (!app.directory.empty()) {
     std::error_code ignored;
-    if (!fs::is_directory(to_path(app.directory), ignored)) {
+    if (!fs::is_directory(origin / to_path(app.directory), ignored)) {
       throw LaunchError(status::failed, text("cannot run in '", app.directory, "': there is no such folder"));
     }
-    command.directory = to_utf8(fs::canonical(to_path(app.directory)));
+    command.directory = to_utf8(fs::canonical(origin / to_path(app.directory)));
     command.variables.emplace_back("PWD", command.directory);
   }
-  command.executable = find_program(app, command);
+  command.executable = find_program(app, command, origin);
   // Otherwise mpi4py prefers any other MPI that it can find.
   if (!variable_in(command.variables, "MPI4PY_MPIABI")) command.variables.emplace_back("MPI4PY_MPIABI", "mpiabi");
   if (conventions.libraries_on_path) {
@@ -94,15 +95,12 @@ Place place_of(int rank, const std::vector<Core>& cores, Binding binding) {
   return {processor, binding == Binding::core ? core : binding == Binding::hwthread ? Core{processor} : Core{}};
 }
 
-Plan::Plan(const Options& options, int usable_cores) : cores_(allowed_cores()), binding_(options.binding) {
+Plan::Plan(const Options& options, const Job& job) : cores_(allowed_cores()), binding_(options.binding), job_(job) {
   for (const App& app : options.apps) {
     commands_.push_back(command_for(app, options));
     ends_.push_back((ends_.empty() ? 0 : ends_.back()) + app.ranks);
   }
-  job_.id = static_cast<std::uint32_t>(process_id() ^ std::chrono::system_clock::now().time_since_epoch().count());
   job_.size = options.size();
-  job_.cores = usable_cores;
-  job_.launcher_process = process_id();
   job_.device = device_for(options);
   if (binding_ != Binding::none) return;
   // Start after the core that the system chose for us: two jobs then tend to differ, and we are busy on ours.
@@ -119,7 +117,7 @@ RankPlan Plan::for_rank(int rank) const {
   plan.job.app_number = app;
   plan.command.variables.emplace_back(control::rank_variable, text(rank));
   plan.command.processors = std::move(place.bound_to);
-  plan.command.reads_input = rank == 0;
+  plan.command.reads_input = rank == 0 && !job_.is_spawned;
   if (rank >= max_terminals) plan.command.wants_terminal = false;
   return plan;
 }

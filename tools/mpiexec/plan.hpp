@@ -45,7 +45,8 @@ struct RankPlan {
 class Plan {
  public:
   // Throws LaunchError if a program or a folder is missing.
-  Plan(const Options& options, int usable_cores);
+  // `job` has all that the options do not decide.
+  Plan(const Options& options, const Job& job);
 
   RankPlan for_rank(int rank) const;
 

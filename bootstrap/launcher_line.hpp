@@ -1,0 +1,34 @@
+// A rank's end of its control channel to mpiexec.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "bootstrap/protocol.hpp"
+#include "bootstrap/services.hpp"
+#include "platform/parent_channel.hpp"
+
+namespace weft {
+
+class LauncherLine final : public Services {
+ public:
+  explicit LauncherLine(const ParentChannel& channel) : channel_(channel) {}
+
+  void send(const control::Message& message) { channel_.write(control::encode(message)); }
+  // Waits for the answer, or throws the Refusal.
+  std::string ask(const control::Message& question);
+  // Has the launcher show `reason` and end its jobs, or shows it here if the launcher is gone.
+  void send_abort(int status, std::string_view reason);
+
+  void spawn(const SpawnRequest& request) override;
+  std::string parent_port() override;
+  void publish(const std::string& service, const std::string& port) override;
+  void unpublish(const std::string& service, const std::string& port) override;
+  std::string look_up(const std::string& service) override;
+
+ private:
+  ParentChannel channel_;
+  control::Decoder decoder_;
+};
+
+}  // namespace weft
