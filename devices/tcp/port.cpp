@@ -82,14 +82,14 @@ std::optional<Call> try_call(const Contact& contact, std::optional<Clock::time_p
     throw std::runtime_error("nobody called MPI_Comm_accept on the port in time; the info key 'timeout' allows longer");
   }
   if (!is_answered || !credentials.trusts(connection->greeting, Role::welcome, hello.nonce)) return std::nullopt;
-  const Call call = call_over(connection, io, true);
+  Call call = call_over(connection, io, true);
   send_string(call.socket, "");
   return call;
 }
 
 }  // namespace
 
-std::string Call::swap(const std::string& own) const {
+std::string Call::trade(const std::string& own) const {
   if (speaks_first) send_string(socket, own);
   std::string theirs = receive_string(socket);
   if (!speaks_first) send_string(socket, own);

@@ -13,7 +13,7 @@ namespace weft::tcp {
 // A connected socket over which two processes trade byte strings.
 struct Call {
   // Sends `own` and returns what the other end sent.
-  std::string swap(const std::string& own) const;
+  std::string trade(const std::string& own) const;
 
   std::uintptr_t socket = 0;
   bool speaks_first = true;  // both ends may, as long as their strings fit the socket's buffers

@@ -18,7 +18,7 @@ auto failing_as(int error_class, Work work) {
   try {
     return work();
   } catch (const std::exception& fault) {
-    fail(error_class, std::string(fault.what()));
+    fail(error_class, fault.what());
   }
 }
 

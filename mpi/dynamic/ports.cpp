@@ -19,7 +19,7 @@ constexpr double most_seconds = 1e9;
 
 Swap swap_over(Process& process, const tcp::Call& call, int error_class) {
   return [&process, call, error_class](const std::string& own) {
-    return run_aside(process, error_class, [call, own] { return call.swap(own); });
+    return run_aside(process, error_class, [call, own] { return call.trade(own); });
   };
 }
 
@@ -36,8 +36,8 @@ std::chrono::milliseconds patience_in(const Info& info) {
   double seconds = 0;
   const char* end = std::from_chars(value.data(), value.data() + value.size(), seconds).ptr;
   if (end != value.data() + value.size() || !(seconds > 0)) {
-    fail(MPI_ERR_INFO_VALUE, hint ? "the info key 'timeout'" : name_of(Setting::connect_timeout), " is '", value,
-         "', but it must be a positive number of seconds");
+    const std::string origin = hint ? "the info key 'timeout'" : name_of(Setting::connect_timeout);
+    fail(MPI_ERR_INFO_VALUE, origin.c_str(), " is '", value.c_str(), "', but it must be a positive number of seconds");
   }
   return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(std::min(seconds, most_seconds)));
 }
