@@ -39,8 +39,10 @@
 #else
 #define WEFT_EXPORT __attribute__((visibility("default")))
 #define WEFT_HIDDEN __attribute__((visibility("hidden")))
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared
 #define WEFT_OVERRIDABLE(name, target) \
   extern "C" WEFT_EXPORT __attribute__((weak, alias(#target))) decltype(target) name;
+// NOLINTEND(bugprone-macro-parentheses)
 #endif
 
 #if defined(__SANITIZE_ADDRESS__)

@@ -325,5 +325,15 @@ TEST_F(Intercommunicators, SplitAndCreatePairUpTheSidesParts) {
   }
 }
 
+TEST_F(Communicators, CreatingFromAGroupReportsToTheGivenHandler) {
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+  const std::string tag(MPI_MAX_STRINGTAG_LEN, 'x');
+  expect_error(MPI_Comm_create_from_group(group_of(comm), tag.c_str(), info, MPI_ERRORS_RETURN, &made), MPI_ERR_ARG,
+               "stringtag has 1024 characters");
+  expect_error(
+      MPI_Intercomm_create_from_groups(group_of(comm), size, group_of(comm), 0, "", info, MPI_ERRORS_RETURN, &made),
+      MPI_ERR_RANK, "local_leader is");
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -34,7 +34,9 @@ def name_table(sections: list[Section], form: str) -> str:
 
 
 def windows_exports(functions: list[Function]) -> str:
-    return "EXPORTS\n" + "".join(f"  P{function.name}\n  {function.name} = P{function.name}\n" for function in functions)
+    return "EXPORTS\n" + "".join(
+        f"  P{function.name}\n  {function.name} = P{function.name}\n" for function in functions
+    )
 
 
 def write_if_changed(path: Path, content: str) -> None:

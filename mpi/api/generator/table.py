@@ -1,5 +1,7 @@
 """Reads the API table. docs/architecture.md describes its format."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
