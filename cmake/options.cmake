@@ -27,6 +27,10 @@ else()
   target_compile_options(weft_options INTERFACE -Wall -Wextra -Wshadow -ffunction-sections -fdata-sections)
   # Joining narrow fields into one wide load stalls until the stores that made them have left the core.
   target_compile_options(weft_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # It sees overlapping copies in plain string concatenation.
+    target_compile_options(weft_options INTERFACE -Wno-restrict)
+  endif()
 endif()
 
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

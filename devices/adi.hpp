@@ -95,6 +95,11 @@ class Link {
     return Result::done;
   }
 
+  // Whether packets are held here that only further polls will get out. A send is not over before they are, as its
+  // rank may not call again for a long time.
+  virtual bool has_backlog() const { return false; }
+  virtual bool may_have_backlog() const { return false; }
+
   // Optional: copies to and from exposed memory with no help from its owner.
   virtual bool has_remote_access() { return false; }
   virtual RemoteKey expose(Region /*region*/) { return {}; }
@@ -146,10 +151,6 @@ class Device {
 
   // Delivers arrived packets, a bounded number at a time, and moves sends along. Returns whether anything happened.
   virtual bool poll(Sink& sink) = 0;
-
-  // Whether packets are held here that only further polls will get out. A blocking call does not return before they
-  // are, as its rank may not call again for a long time.
-  virtual bool has_backlog() const { return false; }
 
   // Sleeps until there may be something to do: an arrival, a completion, or room on a link that had none.
   // Called after a poll() that found nothing. May return early.

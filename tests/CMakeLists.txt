@@ -7,6 +7,11 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
+# The tests spend their time in the library, and compile much faster this way.
+if(NOT MSVC)
+  add_compile_options($<$<CONFIG:Release>:-O1>)
+endif()
+
 # Builds the unit tests alone, for the sanitizer builds.
 add_custom_target(unit_tests)
 

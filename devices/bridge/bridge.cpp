@@ -33,7 +33,6 @@ class TcpBridge final : public Bridge, private tcp::Directory, private Sink {
     return happened || happened_far;
   }
 
-  bool has_backlog() const override { return near_->has_backlog() || far_->has_backlog(); }
   void sleep() override { sleeper_.sleep(); }
   void interrupt() override { near_->interrupt(); }
   std::shared_ptr<std::byte> share(int owner, std::uint32_t index, std::size_t bytes) override {

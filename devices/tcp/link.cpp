@@ -68,7 +68,6 @@ void TcpLink::push(bool was_stalled) {
   if (state_ == State::ended) outbox_.discard();
   if (!was_stalled) write();
   if (outbox_.has_unsent()) activate();
-  count_backlog();
 }
 
 void TcpLink::dial() {
@@ -82,7 +81,6 @@ void TcpLink::dial() {
   drop(out_);
   greeted_ = false;
   outbox_.rewind();
-  count_backlog();
 
   const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address.host), address.port);
   Socket socket(hub_.io);
@@ -138,7 +136,6 @@ void TcpLink::establish() {
   drop(in_);
   in_ = out_;
   outbox_.confirm();
-  count_backlog();
   activate();
 }
 
@@ -153,7 +150,6 @@ void TcpLink::end() {
   drop(out_);
   greeted_ = false;
   outbox_.discard();
-  count_backlog();
   activate();
 }
 
@@ -161,7 +157,6 @@ bool TcpLink::advance(Sink* sink) {
   was_busy_ = std::exchange(has_news_, false);
   was_busy_ |= read(sink);
   was_busy_ |= write();
-  count_backlog();
   if (outbox_.has_unsent()) return was_busy_;
   if (sink == nullptr && state_ == State::established && !std::exchange(sent_last_byte_, true)) {
     // Closing now would answer a late arrival with a reset, which destroys what the peer has not read yet.
@@ -226,11 +221,6 @@ bool TcpLink::read(Sink* sink) {
 
 void TcpLink::check_hang_up(std::error_code error) const {
   if (!is_hang_up(error)) throw std::system_error(error, text("the TCP connection to rank ", peer().rank, " failed"));
-}
-
-void TcpLink::count_backlog() {
-  const bool has_backlog = outbox_.has_unsent();
-  hub_.links_with_backlog += int{has_backlog} - int{std::exchange(counted_as_backlog_, has_backlog)};
 }
 
 void TcpLink::activate() {

@@ -33,7 +33,6 @@ struct Hub {
   Credentials credentials;
   asio::io_context io{1};        // keeps its locks, so any thread may post to it to end a sleep
   std::vector<TcpLink*> active;  // tried on every poll; Asio watches the rest
-  int links_with_backlog = 0;
   std::unique_ptr<std::byte[]> scratch = std::make_unique_for_overwrite<std::byte[]>(scratch_size);
 };
 
@@ -43,6 +42,8 @@ class TcpLink final : public Link {
 
   std::byte* reserve(std::size_t bytes) override;
   void commit(const Header& header) override;
+  bool has_backlog() const override { return outbox_.has_unsent(); }
+  bool may_have_backlog() const override { return true; }
   Result send(const Header& header, Region body, Completion& completion) override;
 
   // Takes a connection on which the peer has proved itself.
@@ -86,7 +87,6 @@ class TcpLink final : public Link {
   bool write();
   bool read(Sink* sink);
   void check_hang_up(std::error_code error) const;
-  void count_backlog();
   void await(const ConnectionPtr& connection, Socket::wait_type what, bool& awaiting);
 
   Hub& hub_;
@@ -108,7 +108,6 @@ class TcpLink final : public Link {
   bool active_ = false;
   bool has_news_ = false;
   bool was_busy_ = false;
-  bool counted_as_backlog_ = false;
 };
 
 }  // namespace weft::tcp

@@ -34,8 +34,6 @@ class TcpDevice : public ListeningDevice {
 
   bool poll(Sink& sink) override { return advance(&sink); }
 
-  bool has_backlog() const override { return hub_.links_with_backlog != 0; }
-
   void sleep() override {
     rest_links(0);
     if (!interrupted_ && hub_.active.empty()) hub_.io.run_one();

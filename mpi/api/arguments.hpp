@@ -53,7 +53,17 @@ WEFT_COLD auto& define_or_fail(Process& process, Handle handle, const char* name
 }
 
 template <class Handle>
+WEFT_INLINE auto guard_table(Process& process) {
+  if constexpr (std::is_same_v<Handle, MPI_Info> || std::is_same_v<Handle, MPI_Errhandler>) {
+    return process.lock.guard_common_tables();
+  } else {
+    return nullptr;
+  }
+}
+
+template <class Handle>
 WEFT_INLINE auto& object(Process& process, Named<Handle> handle) {
+  [[maybe_unused]] const auto guard = guard_table<Handle>(process);
   auto* found = process.table(handle.value).find(handle.value);
   return found != nullptr ? *found : define_or_fail(process, handle.value, handle.name);
 }
@@ -129,6 +139,7 @@ void store(Process& process, T& place, std::optional<Value> value) {
 
 template <class Handle, class T>
 void store(Process& process, Handle& place, const Ref<T>& made) {
+  [[maybe_unused]] const auto guard = guard_table<Handle>(process);
   auto& table = process.table(Handle{});
   place = made ? table.publish(*made) : table.null();
 }

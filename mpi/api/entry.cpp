@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <new>
+#include <utility>
 
 namespace weft {
 
@@ -28,7 +29,9 @@ int handle_with(const char* call, ToHandler to_handler) noexcept {
     Process& process = entry.process;
     try {
       throw;
-    } catch (const Error& error) {
+    } catch (Error& thrown) {
+      // The exception outlives the lock, and its reference to a communicator must not.
+      const Error error = std::move(thrown);
       if (error.error_class != MPI_ERR_INTERN) return to_handler(process, error);
       end_job(process, MPI_ERR_INTERN, text(call, ": ", error.cause));
     } catch (const std::bad_alloc&) {

@@ -26,13 +26,17 @@ struct LocklessEntry {
   Process& process = ensure_process();
 };
 
-// For the calls that are allowed before MPI_Init and after MPI_Finalize.
-struct AnyTimeEntry : LocklessEntry {
-  WEFT_INLINE AnyTimeEntry() { process.lock.lock(); }
-  WEFT_INLINE ~AnyTimeEntry() { process.lock.unlock(); }
+struct LockedEntry : LocklessEntry {
+  WEFT_INLINE LockedEntry() { process.lock.lock(); }
+  WEFT_INLINE ~LockedEntry() { process.lock.unlock(); }
 };
 
-struct Entry : AnyTimeEntry {
+// For the calls that are allowed before MPI_Init and after MPI_Finalize, and from any thread at every thread level.
+struct AnyTimeEntry : LockedEntry {
+  std::unique_lock<std::recursive_mutex> common_tables = process.lock.guard_common_tables();
+};
+
+struct Entry : LockedEntry {
   WEFT_INLINE Entry() {
     if (!process.is_running) fail_not_running(process);
   }

@@ -29,6 +29,11 @@ class Lock {
   // Called from inside the library.
   void set_on(bool on);
 
+  // Any thread may use info objects, error handlers and error codes even while the lock is off. This guards them then.
+  std::unique_lock<std::recursive_mutex> guard_common_tables() {
+    return is_on() ? std::unique_lock<std::recursive_mutex>() : std::unique_lock(common_tables_);
+  }
+
   // For a thread that keeps the lock while it waits.
   bool is_wanted() const { return wanted_.load() > 0; }
   // Sleeps on `device`, but no longer than until another thread wants the lock.
@@ -40,6 +45,7 @@ class Lock {
 
   std::atomic<bool> is_on_ = true;
   std::mutex mutex_;
+  std::recursive_mutex common_tables_;
   std::atomic<int> wanted_ = 0;
   std::mutex sleeper_mutex_;
   Device* sleeper_ = nullptr;

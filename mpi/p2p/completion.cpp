@@ -137,7 +137,10 @@ bool test_all_done(Process& process, std::span<const MPI_Request> handles) {
 void peek_status(const Process& process, MPI_Request handle, MPI_Status* status) {
   if (state_of(process, handle) == State::inactive) return write_empty_status(status);
   Request& request = *process.requests.find(handle);
-  if (!request.has_callbacks) return write_status(status, request.outcome);
+  if (!request.has_callbacks) {
+    write_status(status, request.outcome);
+    return request.throw_if_failed();
+  }
   request.query(status);
   if (const std::unique_ptr<Error> error = std::move(request.error)) throw Error(*error);
 }
@@ -171,7 +174,6 @@ void waitall(Process& process, std::span<MPI_Request> handles, MPI_Status* statu
     if (request != nullptr && request->is_pending()) process.progress().wait(*request);
     conclusions.add(handle, request);
   }
-  process.progress().settle();
   conclusions.throw_if_any_failed();
 }
 

@@ -11,9 +11,6 @@ constexpr std::size_t least_window = std::size_t{96} << 10;
 // The two ends must agree on a window, and do not know the size of each other's jobs.
 constexpr std::size_t window_between_jobs = std::size_t{1} << 20;
 
-// Beyond this, a device that can send from the caller's memory should be given the chance.
-constexpr std::size_t worth_copying = 4096;
-
 }  // namespace
 
 Messenger::Messenger(Device& device, Pool& pool, const Job& job)
@@ -23,7 +20,7 @@ Messenger::Messenger(Device& device, Pool& pool, const Job& job)
       is_shared_memory_(job.device == DeviceKind::shm),
       is_crowded_(job.size > job.cores),
       window_(std::max(unexpected_budget / job.size, least_window)),
-      immediate_limit_(std::min(traits_.eager_limit, is_shared_memory_ ? traits_.max_packet : worth_copying)),
+      immediate_limit_(std::min(traits_.eager_limit, traits_.max_packet)),
       direct_looks_(is_crowded_ ? 0 : 256),
       loopback_({job.id, job.rank}, pool) {}
 
@@ -87,15 +84,24 @@ bool Messenger::flush(Peer& peer) {
   for (; sent < peer.notices.size(); ++sent) {
     const Peer::Notice& notice = peer.notices[sent];
     if (!try_send_packet(peer.link, notice.header, &notice.accept)) break;
-    if (notice.finishes != nullptr) notice.finishes->finish();
+    if (notice.finishes != nullptr) finish_when_out(peer, *notice.finishes);
   }
   peer.notices.erase(peer.notices.begin(), peer.notices.begin() + static_cast<std::ptrdiff_t>(sent));
-  return flush_sends(peer) || sent > 0;
+  const bool happened = flush_sends(peer) || sent > 0;
+  if (peer.leaving.empty() || peer.link.has_backlog()) return happened;
+  for (Request* request : std::exchange(peer.leaving, {})) request->finish();
+  return true;
+}
+
+void Messenger::finish_when_out(Peer& peer, Request& request) {
+  if (!peer.link.has_backlog()) return request.finish();
+  peer.leaving.push_back(&request);
+  note_backlog(peer);
 }
 
 void Messenger::notify(Peer& peer, const Peer::Notice& notice) {
   if (peer.notices.empty() && try_send_packet(peer.link, notice.header, &notice.accept)) {
-    if (notice.finishes != nullptr) notice.finishes->finish();
+    if (notice.finishes != nullptr) finish_when_out(peer, *notice.finishes);
     return;
   }
   peer.notices.push_back(notice);

@@ -50,7 +50,8 @@ class Messenger final : private Sink {
     if (to.near != nullptr && buffer.is_contiguous()) [[likely]] {
       // A header whose address is taken lies in memory, and copying it from there waits for every earlier store.
       if (!to.near->try_send(envelope_header(PacketKind::whole, envelope, bytes), buffer.start())) return false;
-    } else if (!try_send_packed(to, envelope_header(PacketKind::whole, envelope, bytes), Buffer(buffer), 0)) {
+    } else if (to.link.may_have_backlog() ||
+               !try_send_packed(to, envelope_header(PacketKind::whole, envelope, bytes), Buffer(buffer), 0)) {
       return false;
     }
     to.credit -= credit_for(bytes);
@@ -120,6 +121,7 @@ class Messenger final : private Sink {
   Peer& find_peer(PeerId id);
   void note_backlog(Peer& peer);
   bool flush(Peer& peer);
+  void finish_when_out(Peer& peer, Request& request);
   void notify(Peer& peer, const Peer::Notice& notice);
 
   WEFT_INLINE void repay(Peer& peer, std::size_t bytes) {

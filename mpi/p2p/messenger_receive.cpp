@@ -245,7 +245,8 @@ void Messenger::finish_if_complete(Receive& receive, Peer& peer) {
 
 // The sender waits for this receive's answer, and the program may not call MPI again for long once it is finished.
 void Messenger::finish_behind_notices(Receive& receive, Peer& peer) {
-  if (!receive.has_notified || peer.notices.empty()) return receive.finish();
+  if (!receive.has_notified) return receive.finish();
+  if (peer.notices.empty()) return finish_when_out(peer, receive);
   notify(peer, {control_header(PacketKind::credit, 0), {}, &receive});
 }
 

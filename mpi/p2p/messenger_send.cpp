@@ -32,6 +32,7 @@ bool Messenger::flush_sends(Peer& peer) {
       if (!is_out) return;
       queue.remove(*send);
       send->is_queued = false;
+      if (std::exchange(send->wants_withdrawal, false)) cancel(*send);
       finish_if_done(*send);
     }
   };
@@ -116,7 +117,7 @@ void Messenger::release(Send& send) {
 }
 
 void Messenger::finish_if_done(Send& send) {
-  if (send.is_released && !send.is_queued && send.borrowed == 0) send.finish();
+  if (send.is_released && !send.is_queued && send.borrowed == 0) finish_when_out(send.peer, send);
 }
 
 void Messenger::on_accept(const Header& header, const Accept& accept) {
@@ -144,11 +145,12 @@ void Messenger::on_accept(const Header& header, const Accept& accept) {
 void Messenger::cancel(Send& send) {
   if (!send.is_announced) {
     send.peer.announcing.remove(send);
-    send.is_queued = false;
     send.outcome.was_cancelled = true;
     release(send);
-    finish_if_done(send);
-  } else if (!send.is_released && !send.is_queued) {
+    send.finish();
+  } else if (send.is_queued) {
+    send.wants_withdrawal = true;  // once the rest of its push is out
+  } else if (!send.is_released) {
     notify(send.peer, {.header = control_header(PacketKind::withdraw, send.id), .accept = {}});
   }
 }

@@ -22,12 +22,10 @@ Progress::Progress(Device& device, Messenger& messenger, Lock& lock, const Job& 
       lock_(lock),
       is_simulated_(device.traits().simulated),
       is_crowded_(job.size > job.cores),
-      may_hold_packets_(job.device != DeviceKind::shm),
       spins_(is_crowded_ ? 0 : spins_before_yielding(job.device)) {}
 
 void Progress::use_bridge(Device& bridge) {
   device_ = &bridge;
-  may_hold_packets_ = true;
   spins_ = std::min(spins_, spins_before_yielding(DeviceKind::tcp));
 }
 
@@ -66,10 +64,6 @@ void Progress::give_way() {
     const Unlocked unlocked(lock_);
     yield_core();
   }
-}
-
-void Progress::drain_device() {
-  for (Idleness idleness; device_->has_backlog();) step(idleness);
 }
 
 }  // namespace weft

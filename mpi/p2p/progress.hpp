@@ -44,7 +44,6 @@ class Progress {
         return wait_among_threads(std::ref(done));
       }
     }
-    settle();
   }
   WEFT_INLINE void wait(const Request& request) {
     wait_until([&] { return !request.is_pending(); });
@@ -60,11 +59,6 @@ class Progress {
     return false;
   }
 
-  // Gets out what the device still holds, before a blocking call returns.
-  WEFT_INLINE void settle() {
-    if (may_hold_packets_) drain_device();
-  }
-
  private:
   struct Idleness {
     int polls = 0;  // in a row that found nothing
@@ -78,14 +72,12 @@ class Progress {
   void lead(const std::function<bool()>& done);
   void step(Idleness& idleness);
   void give_way();
-  void drain_device();
 
   Device* device_;
   Messenger& messenger_;
   Lock& lock_;
   const bool is_simulated_;
   const bool is_crowded_;
-  bool may_hold_packets_;
   int spins_;
   List<Deferred, &Deferred::links> deferred_;
   std::thread::id leader_;  // the one waiting thread that polls

@@ -28,7 +28,6 @@ void Progress::wait_among_threads(const std::function<bool()>& done) {
     followers_.back()->woken.notify_one();
     followers_.pop_back();
   }
-  settle();
 }
 
 void Progress::follow(const std::function<bool()>& done) {

@@ -36,8 +36,7 @@ WEFT_INLINE bool try_send_now(const Buffer& buffer, int dest, int tag, Comm& com
 }
 
 WEFT_INLINE void send(const Buffer& buffer, int dest, int tag, Comm& comm) {
-  if (!try_send_now(buffer, dest, tag, comm)) return send_and_wait(buffer, dest, tag, comm, SendMode::standard);
-  comm.process.progress().settle();
+  if (!try_send_now(buffer, dest, tag, comm)) send_and_wait(buffer, dest, tag, comm, SendMode::standard);
 }
 
 inline void ssend(const Buffer& buffer, int dest, int tag, Comm& comm) {

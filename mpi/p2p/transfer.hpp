@@ -48,7 +48,8 @@ class Send final : public Request, public Completion {
   bool is_announced = false;
   bool is_queued = false;    // in one of its peer's lists
   bool is_released = false;  // no accept is to come
-  int id = 0;                // while it is not released
+  bool wants_withdrawal = false;
+  int id = 0;  // while it is not released
   int receive_id = 0;
   int borrowed = 0;  // packets that the device is still sending out of the buffer
   std::size_t supplied = 0;
@@ -104,7 +105,7 @@ struct Peer {
   Peer(Link& its_link, shm::PairLink* its_near, std::size_t window)
       : link(its_link), near(its_near), credit(window), most_owed(window / 4) {}
 
-  bool has_backlog() const { return !notices.empty() || !announcing.empty() || !streaming.empty(); }
+  bool has_backlog() const { return !notices.empty() || !announcing.empty() || !streaming.empty() || !leaving.empty(); }
 
   Link& link;
   shm::PairLink* const near;  // the same link, if it is shared memory
@@ -116,6 +117,7 @@ struct Peer {
   std::vector<Notice> notices;
   List<Send, &Send::links> announcing;  // in the order of their calls, which is the order in which they match
   List<Send, &Send::links> streaming;
+  std::vector<Request*> leaving;  // over, once the link holds none of their packets back
   bool is_backlogged = false;
 
   // Where the data of the peer's open push goes.

@@ -85,7 +85,6 @@ TEST_P(AnyDevice, DescribesItself) {
     EXPECT_GT(traits.bandwidth, 0);
     EXPECT_EQ(traits.simulated, GetParam().kind == DeviceKind::sim);
     EXPECT_FALSE(self.device().node_name().empty());
-    EXPECT_FALSE(self.device().has_backlog());
   });
 }
 

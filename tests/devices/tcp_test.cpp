@@ -256,7 +256,7 @@ TEST_F(Tcp, GoesQuietWhenItsPeerDies) {
   for (int i = 0; i < 20; ++i) rank_.send(1, max_packet, Way::send);
   rank_.flush();
   poll_until([&] { return !rank_.device().poll(rank_); });
-  EXPECT_FALSE(rank_.device().has_backlog());
+  EXPECT_FALSE(rank_.link(1).has_backlog());
   rank_.device().close();
 }
 
@@ -266,7 +266,7 @@ TEST_F(Tcp, GoesQuietWhenItsPeerDiedBeforeFirstContact) {
   rank_.send(1, max_packet, Way::send);
   rank_.flush();
   EXPECT_TRUE(rank_.try_send(1, 100));
-  EXPECT_FALSE(rank_.device().has_backlog());
+  EXPECT_FALSE(rank_.link(1).has_backlog());
   rank_.device().close();
 }
 

@@ -91,7 +91,7 @@ void TestRank::receive_up_to(int peer, int count) {
 void TestRank::flush() {
   wait_until([&] {
     std::erase_if(loans_, [](const Loan& loan) { return loan.body.empty(); });
-    return loans_.empty() && !device_->has_backlog();
+    return loans_.empty() && std::ranges::none_of(links_, &Link::has_backlog);
   });
 }
 

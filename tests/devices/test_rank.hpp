@@ -5,6 +5,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "bootstrap/bootstrap.hpp"
@@ -30,7 +31,7 @@ class TestRank final : public Sink {
   int rank() const { return bootstrap_.job().rank; }
   int size() const { return bootstrap_.job().size; }
   Device& device() { return *device_; }
-  Link& link(int peer) { return device_->connect({bootstrap_.job().id, peer}); }
+  Link& link(int peer) { return **links_.insert(&device_->connect({bootstrap_.job().id, peer})).first; }
   std::size_t max_packet() const { return device_->traits().max_packet; }
 
   int sent(int peer) const { return peers_.at(peer).sent; }
@@ -70,6 +71,8 @@ class TestRank final : public Sink {
   };
 
   bool try_lend(Link& link, TestPacket packet);
+
+  std::set<Link*> links_;
 
   Bootstrap& bootstrap_;
   std::vector<Peer> peers_;

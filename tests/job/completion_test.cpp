@@ -138,5 +138,28 @@ TEST_F(Completion, ACancelledOperationTakesAndLeavesNoMessage) {
   EXPECT_TRUE(in[0] == 0 && in[1] == 10 && statuses[0].MPI_TAG == 0);
 }
 
+// More than a link holds, so that one of them is cancelled half sent.
+TEST_F(Completion, SendsThatFillTheLinkCanAllBeCancelled) {
+  const Bytes out(40'000);
+  std::vector<MPI_Request> sends(100);
+  for (MPI_Request& request : sends) MPI_Issend(out.data(), 40'000, MPI_BYTE, next, 0, comm, &request);
+  for (MPI_Request& request : sends) MPI_Cancel(&request);
+  for (MPI_Request& request : sends) {
+    MPI_Wait(&request, statuses.data());
+    MPI_Test_cancelled(statuses.data(), &flag);
+    ASSERT_EQ(flag, 1);
+  }
+}
+
+TEST_F(Completion, ALookAtAFailedRequestShowsItsError) {
+  const int two[2] = {1, 2};
+  MPI_Irecv(in.data(), 1, MPI_INT, previous, 0, comm, requests.data());
+  MPI_Send(two, 2, MPI_INT, next, 0, comm);
+  int code = MPI_SUCCESS;
+  while (flag == 0) code = MPI_Request_get_status(requests[0], &flag, MPI_STATUS_IGNORE);
+  EXPECT_EQ(class_of(code), MPI_ERR_TRUNCATE);
+  EXPECT_EQ(class_of(MPI_Wait(requests.data(), MPI_STATUS_IGNORE)), MPI_ERR_TRUNCATE);
+}
+
 }  // namespace
 }  // namespace weft::test

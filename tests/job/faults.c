@@ -22,6 +22,26 @@ static void flood(int megabytes) {
   }
 }
 
+/* Rank 2 stays outside MPI until a file exists, which rank 0 makes only after a receive that rank 2 has no part in. */
+static void absent_peer(const char* signal) {
+  enum { messages = 300, bytes = 60000 };
+  static char data[bytes];
+  static MPI_Request requests[messages];
+  FILE* file = NULL;
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 0) {
+    for (int k = 0; k < messages; k++) MPI_Isend(data, bytes, MPI_CHAR, 2, 0, MPI_COMM_WORLD, &requests[k]);
+    MPI_Sendrecv_replace(&value, 1, MPI_INT, 1, 0, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    file = fopen(signal, "w");
+    for (int k = 0; k < messages; k++) MPI_Wait(&requests[k], MPI_STATUS_IGNORE);
+  }
+  if (rank == 1) MPI_Sendrecv_replace(&value, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  while (rank == 2 && file == NULL) file = fopen(signal, "r");
+  for (int k = 0; rank == 2 && k < messages; k++)
+    MPI_Recv(data, bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (file != NULL) fclose(file);
+}
+
 int main(int argc, char** argv) {
   const char* what = argc > 1 ? argv[1] : "";
   if (strcmp(what, "before-init") == 0) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -41,6 +61,7 @@ int main(int argc, char** argv) {
     MPI_Error_class(MPI_Group_size(MPI_GROUP_NULL, &value), &value);
     puts(value == MPI_ERR_GROUP ? "returned" : "wrong class");
   }
+  if (strcmp(what, "absent-peer") == 0) absent_peer(argv[2]);
   if (strcmp(what, "flood") == 0) flood(512);
   if (strcmp(what, "freed-send") == 0) {
     static char large[1 << 20] = {7};

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -83,6 +84,11 @@ class Faults(unittest.TestCase):
     def test_finalize_completes_a_freed_send(self):
         for device in DEVICES:
             self.assertEqual(run(2, device, "job_faults", "freed-send").stdout, "7\n")
+
+    def test_a_peer_that_takes_nothing_holds_up_no_other_message(self):
+        for device in DEVICES[:2]:
+            with tempfile.TemporaryDirectory() as folder:
+                self.assertEqual(run(3, device, "job_faults", "absent-peer", f"{folder}/signal").returncode, 0)
 
     @unittest.skipUnless(sys.platform == "linux" and not EMULATOR, "reads the peak memory of a process tree")
     def test_a_flooded_receiver_stays_small(self):

@@ -80,5 +80,18 @@ TEST_F(Threads, MatchedProbesGiveEachMessageToOneThread) {
   EXPECT_EQ(sums[0] + sums[1] + sums[2], 3 * each * (3 * each - 1) / 2);
 }
 
+TEST(AnyThreadLevel, InfoObjectsCanBeUsedFromSeveralThreads) {
+  const auto churn = [] {
+    for (int turn = 0; turn < 5000; ++turn) {
+      MPI_Info info;
+      MPI_Info_create(&info);
+      MPI_Info_set(info, "key", "value");
+      ASSERT_EQ(MPI_Info_free(&info), MPI_SUCCESS);
+    }
+  };
+  const std::jthread other(churn);
+  churn();
+}
+
 }  // namespace
 }  // namespace weft::test
