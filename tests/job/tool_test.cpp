@@ -93,11 +93,12 @@ TEST_F(Tool, LevelsFollowTheQueues) {
 }
 
 TEST_F(Tool, AnUnreceivedMessageIsCounted) {
-  MPI_Send(room.data(), 1000, MPI_CHAR, 0, 1, MPI_COMM_SELF);
+  // Short enough to be eager on every network.
+  MPI_Send(room.data(), 100, MPI_CHAR, 0, 1, MPI_COMM_SELF);
   MPI_Probe(0, 1, MPI_COMM_SELF, MPI_STATUS_IGNORE);
   EXPECT_GE(read(meter("unexpected_messages")), 1U);
-  EXPECT_GE(read(meter("unexpected_bytes")), 1000U);
-  MPI_Recv(room.data(), 1000, MPI_CHAR, 0, 1, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+  EXPECT_GE(read(meter("unexpected_bytes")), 100U);
+  MPI_Recv(room.data(), 100, MPI_CHAR, 0, 1, MPI_COMM_SELF, MPI_STATUS_IGNORE);
 }
 
 TEST_F(Tool, ACounterIsSetAndBelongsToItsSession) {
