@@ -89,7 +89,9 @@ int raise(Process& process, std::string_view call, const Error& error, Errhandle
 }
 
 void fail_callback(Process& process, int code, std::string_view function) {
-  const int its_class = process.error_codes.class_of(code).value_or(MPI_ERR_OTHER);
+  // A code that the program added goes back to it as it is.
+  const std::optional<int> known = process.error_codes.class_of(code);
+  const int its_class = known && code > MPI_ERR_LASTCODE ? code : known.value_or(MPI_ERR_OTHER);
   // MPI_ERR_INTERN would say that the library itself cannot go on.
   fail(its_class == MPI_ERR_INTERN ? MPI_ERR_OTHER : its_class, function, " returned error code ", code);
 }

@@ -36,6 +36,8 @@ TEST_F(Errors, AReductionNeedsAFittingOperationAndTwoBuffers) {
 }
 
 TEST_F(Errors, ABadHandleIsRecognised) {
+  EXPECT_EQ(MPI_Send(nullptr, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, comm), MPI_SUCCESS);
+  expect_error(MPI_Send(&value, 1, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, comm), MPI_ERR_TYPE, "is MPI_DATATYPE_NULL");
   expect_error(MPI_Barrier(MPI_COMM_NULL), MPI_ERR_COMM, "comm is MPI_COMM_NULL");
   expect_error(MPI_Barrier(nullptr), MPI_ERR_COMM, "comm is not a communicator");
   expect_error(MPI_Barrier(reinterpret_cast<MPI_Comm>(&value)), MPI_ERR_COMM, "comm is not a communicator");

@@ -148,6 +148,16 @@ TEST_F(UserErrors, AreAddedAndThenRemovedInTheOppositeOrder) {
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, static_cast<void*>(&last), &flag);
   EXPECT_GE(*last, code);
 
+  int key = 0;
+  const auto refuse = [](MPI_Comm, int, void* its_code, void*) { return *static_cast<int*>(its_code); };
+  int returned = code;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, refuse, &key, nullptr);
+  MPI_Comm_set_attr(comm, key, &returned);
+  EXPECT_EQ(MPI_Comm_delete_attr(comm, key), code);
+  returned = MPI_SUCCESS;
+  MPI_Comm_delete_attr(comm, key);
+  MPI_Comm_free_keyval(&key);
+
   EXPECT_EQ(class_of(MPI_Add_error_string(MPI_ERR_TAG, "ours")), MPI_ERR_ARG);
   EXPECT_EQ(class_of(MPI_Add_error_code(code, &flag)), MPI_ERR_ARG);
   EXPECT_EQ(class_of(MPI_Remove_error_class(error_class)), MPI_ERR_ARG);
