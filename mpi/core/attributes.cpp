@@ -79,7 +79,7 @@ void delete_attribute(Attributes& attributes, std::uintptr_t owner, const Keyval
   if (found == attributes.end()) return;
   // Taken out first, so that it is deleted once whatever the delete function and other threads do.
   const std::ptrdiff_t place = found - attributes.begin();
-  const Attribute attribute = *found;
+  const Attribute attribute = *found;  // NOLINT(performance-unnecessary-copy-initialization)
   attributes.erase(found);
   if (const int code = key.erase(owner, attribute.value); code != MPI_SUCCESS) {
     attributes.insert(attributes.begin() + std::min(place, std::ssize(attributes)), attribute);

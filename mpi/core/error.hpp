@@ -28,7 +28,7 @@ class Error : public std::exception {
 
 // The parts are taken by value so that a check which passes keeps its operands in registers.
 template <class... Parts>
-[[noreturn]] WEFT_COLD void fail(int error_class, Parts... parts) {
+[[noreturn]] WEFT_COLD void fail(int error_class, Parts... parts) {  // NOLINT(performance-*)
   throw Error(error_class, text(parts...));
 }
 

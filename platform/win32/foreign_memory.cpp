@@ -1,5 +1,7 @@
 #include "platform/foreign_memory.hpp"
 
+#include <algorithm>
+
 #include "platform/win32/win32.hpp"
 
 namespace weft {
@@ -15,8 +17,15 @@ bool ForeignMemory::read(std::span<std::byte> to, std::uint64_t from) const {
   return process_ && ReadProcessMemory(process_.get(), reinterpret_cast<void*>(from), to.data(), to.size(), nullptr);
 }
 
+// In pieces, because Wine ends a process that is interrupted in the middle of a write of 64 KiB or more.
 bool ForeignMemory::write(std::span<const std::byte> from, std::uint64_t to) const {
-  return process_ && WriteProcessMemory(process_.get(), reinterpret_cast<void*>(to), from.data(), from.size(), nullptr);
+  constexpr std::size_t piece = std::size_t{60} * 1024;
+  for (std::size_t done = 0; process_ && done < from.size(); done += piece) {
+    const std::size_t bytes = std::min(piece, from.size() - done);
+    if (!WriteProcessMemory(process_.get(), reinterpret_cast<void*>(to + done), &from[done], bytes, nullptr))
+      return false;
+  }
+  return process_ != nullptr;
 }
 
 }  // namespace weft

@@ -76,11 +76,11 @@ TEST_F(Traffic, AFloodBeyondAllCreditCanBeReceivedLastFirst) {
 TEST_F(Traffic, CreditComesBackSoThatEagerSendsGoOn) {
   if (rank > 1) return;
   const int other = std::min(size - 1, 1 - rank);
-  Bytes data(128);
-  // Both send first, which works only for as long as the sends are eager. In all, they pass any window.
-  for (int burst = 0; burst < 1000; ++burst) {
-    for (int k = 0; k < 200; ++k) ASSERT_EQ(MPI_Send(data.data(), 128, MPI_BYTE, other, 0, comm), MPI_SUCCESS);
-    for (int k = 0; k < 200; ++k) MPI_Recv(data.data(), 128, MPI_BYTE, other, 0, comm, MPI_STATUS_IGNORE);
+  Bytes data(176);
+  // Both send first, which works only for as long as the sends are eager. In all, they pass the window of a job of two.
+  for (int burst = 0; burst < 420; ++burst) {
+    for (int k = 0; k < 200; ++k) ASSERT_EQ(MPI_Send(data.data(), 176, MPI_BYTE, other, 0, comm), MPI_SUCCESS);
+    for (int k = 0; k < 200; ++k) MPI_Recv(data.data(), 176, MPI_BYTE, other, 0, comm, MPI_STATUS_IGNORE);
   }
 }
 
