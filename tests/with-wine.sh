@@ -21,4 +21,9 @@ if ! timeout 300 wine wineboot </dev/null >/dev/null 2>&1; then
   echo "with-wine: cannot set up $WINEPREFIX" >&2
   exit 125
 fi
-"$@"
+# Debian's Wine has no preloader, so a randomly placed heap can take an address that every Windows process needs.
+if setarch --addr-no-randomize true 2>/dev/null; then
+  setarch --addr-no-randomize "$@"
+else
+  "$@"
+fi

@@ -102,11 +102,12 @@ class Children::State {
     const std::wstring directory = widen(command.directory);
     const std::string failure = text("cannot run '", command.arguments[0], "'");
     PROCESS_INFORMATION started{};
-    if (!CreateProcessW(executable.c_str(), line.data(), nullptr, nullptr, TRUE,
-                        CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT,
-                        environment.data(), directory.empty() ? nullptr : directory.c_str(), &startup.StartupInfo,
-                        &started)) {
-      throw_system_error(failure);
+    constexpr DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+    // Wine fails to start one process in some thousands with this error, before any of the program has run.
+    for (int attempts_left = 3;
+         !CreateProcessW(executable.c_str(), line.data(), nullptr, nullptr, TRUE, flags, environment.data(),
+                         directory.empty() ? nullptr : directory.c_str(), &startup.StartupInfo, &started);) {
+      if (GetLastError() != ERROR_INTERNAL_ERROR || --attempts_left == 0) throw_system_error(failure);
     }
     const OwnedHandle thread(started.hThread);
     DWORD_PTR mask = 0;

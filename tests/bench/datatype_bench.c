@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MEMORY = 4 << 20, BLOCKS = 8192, BATCHES = 5 };
+enum { memory_bytes = 4 << 20, most_blocks = 8192, batches = 5 };
 
 static int rank;
-static unsigned char in[MEMORY];
-static unsigned char out[MEMORY];
+static unsigned char in[memory_bytes];
+static unsigned char out[memory_bytes];
 
 static int ascending(const void* a, const void* b) {
   const double difference = *(const double*)a - *(const double*)b;
@@ -22,8 +22,8 @@ static void measure(const char* shape, int count, MPI_Datatype type) {
   MPI_Type_commit(&type);
   MPI_Pack_size(count, type, MPI_COMM_WORLD, &bytes);
   const int trips = 1 + 8000000 / (bytes + 4000);
-  double seconds[BATCHES];
-  for (int batch = 0; batch < BATCHES; ++batch) {
+  double seconds[batches];
+  for (int batch = 0; batch < batches; ++batch) {
     const double start = MPI_Wtime();
     for (int trip = 0; trip < trips; ++trip) {
       if (rank == 0) MPI_Send(out, count, type, 1, 0, MPI_COMM_WORLD);
@@ -32,8 +32,8 @@ static void measure(const char* shape, int count, MPI_Datatype type) {
     }
     seconds[batch] = (MPI_Wtime() - start) / trips / 2;
   }
-  qsort(seconds, BATCHES, sizeof *seconds, ascending);
-  if (rank == 0) printf("%-24s %8d bytes %10.2f us\n", shape, bytes, seconds[BATCHES / 2] * 1e6);
+  qsort(seconds, batches, sizeof *seconds, ascending);
+  if (rank == 0) printf("%-24s %8d bytes %10.2f us\n", shape, bytes, seconds[batches / 2] * 1e6);
   MPI_Type_free(&type);
 }
 
@@ -58,16 +58,16 @@ static MPI_Datatype record(void) {
 }
 
 static MPI_Datatype random_blocks(int longest) {
-  static int lengths[BLOCKS];
-  static int offsets[BLOCKS];
+  static int lengths[most_blocks];
+  static int offsets[most_blocks];
   srand(1);
-  for (int block = 0, at = 0; block < BLOCKS; ++block) {
+  for (int block = 0, at = 0; block < most_blocks; ++block) {
     offsets[block] = at;
     lengths[block] = 1 + rand() % longest;
     at += lengths[block] + 1 + rand() % 4;
   }
   MPI_Datatype type;
-  MPI_Type_indexed(BLOCKS, lengths, offsets, MPI_DOUBLE, &type);
+  MPI_Type_indexed(most_blocks, lengths, offsets, MPI_DOUBLE, &type);
   return type;
 }
 
@@ -82,7 +82,7 @@ static MPI_Datatype narrow_column(int rows) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  for (unsigned at = 0; at < MEMORY; ++at) out[at] = (unsigned char)(at * 2654435761U >> (13 + rank % 2));
+  for (unsigned at = 0; at < memory_bytes; ++at) out[at] = (unsigned char)(at * 2654435761U >> (13 + rank % 2));
   if (rank < 2) {
     measure("every 4th double", 1, vector(65536, 1, 4, MPI_DOUBLE));
     measure("face of a 64^3 cube", 1, face_of_cube());

@@ -194,7 +194,7 @@ TEST_F(Collective, LocationsBreakTiesByTheLowerIndex) {
   struct {
     double value;
     int index;
-  } own[2] = {{static_cast<double>(rank / 2 * 2), rank}, {1.5, size - rank}}, best[2];
+  } own[2] = {{static_cast<double>(rank - rank % 2), rank}, {1.5, size - rank}}, best[2];
   MPI_Allreduce(own, best, 2, MPI_DOUBLE_INT, MPI_MAXLOC, comm);
   EXPECT_TRUE(best[0].index == (size - 1) / 2 * 2 && best[0].value == best[0].index);
   EXPECT_TRUE(best[1].index == 1 && best[1].value == 1.5);
