@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/process.hpp"
 #include "platform/suggest.hpp"
 #include "platform/text.hpp"
 #include "sim/network_keys.hpp"
@@ -20,11 +21,9 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 
-std::filesystem::path path_from(std::string_view utf8) { return std::u8string(utf8.begin(), utf8.end()); }
-
 bool is_file(std::string_view name) {
   std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(path_from(name), error);
+  const std::filesystem::file_status status = std::filesystem::status(to_path(name), error);
   return exists(status) && !is_directory(status);
 }
 
@@ -44,7 +43,7 @@ std::string read_description(std::string_view name) {
   if (!is_file(name)) {
     throw std::runtime_error(text("unknown network '", name, "', and no file has that name; ", suggest(name, names)));
   }
-  const std::ifstream file(path_from(name), std::ios::binary);
+  const std::ifstream file(to_path(name), std::ios::binary);
   if (!file) throw std::runtime_error(text("cannot read the network file '", name, '\''));
   std::ostringstream content;
   content << file.rdbuf();

@@ -32,7 +32,7 @@ Messenger::~Messenger() {
 }
 
 Peer& Messenger::find_peer(PeerId id) {
-  std::unique_ptr<Peer>& peer = peers_[std::uint64_t{id.job} << 32 | static_cast<std::uint32_t>(id.rank)];
+  std::unique_ptr<Peer>& peer = peers_[number_of(id)];
   if (!peer) {
     const bool is_self = id == loopback_.peer();
     Link& link = is_self ? loopback_ : device_->connect(id);
