@@ -4,7 +4,9 @@ add_library(weft_sim STATIC
   endpoint.cpp
   engine.cpp
   fabric.cpp
+  links.cpp
   model.cpp
+  port.cpp
   process_host.cpp
   world.cpp
 )

@@ -13,20 +13,6 @@ constexpr int packets_per_poll = 256;
 // A program that computes for longer between two polls is working, not waiting.
 constexpr Time real_work = std::chrono::microseconds(5);
 
-// What a packet takes of its window: the memory that it ties up.
-std::uint64_t weight(std::uint64_t bytes) { return bytes + 128; }
-
-// Wide enough never to slow a stream whose receiver keeps up, and no wider, since a small packet may have to queue
-// behind all of it.
-std::uint64_t window_for(const Network& network, const Path& path) {
-  const std::uint64_t size = network.packet_size;
-  const Time pace = std::max(
-      {Time(1), path.send_overhead.at(size), path.gap.at(size), path.wire_time(size), path.receive_overhead.at(size)});
-  const Time round_trip = path.one_way(size) + path.one_way(0) + 8 * network.switch_latency;
-  const auto packets = static_cast<std::uint64_t>(std::min<std::int64_t>(round_trip / pace, 4096)) * 3 / 2 + 4;
-  return std::max(packets, network.eager_limit / size + 2) * weight(size);
-}
-
 std::string who_waits(int waiting, int ranks) {
   if (ranks == 1) return "the only rank is waiting";
   if (waiting == ranks) return text("all ", ranks, " ranks are waiting");
@@ -53,8 +39,7 @@ Endpoint::Endpoint(std::unique_ptr<Host> host, int rank)
       model_(host_->world().model),
       engine_(host_->world().engine),
       totals_(host_->world().seats[rank].totals),
-      node_window_(window_for(model_.network, model_.network.within_node)),
-      network_window_(window_for(model_.network, model_.network.between_nodes)) {
+      port_(model_, rank) {
   host_->start_computing(clock_);
 }
 
@@ -94,7 +79,7 @@ void Endpoint::spend(Time overhead) {
 }
 
 std::byte* Endpoint::reserve(int destination, std::size_t bytes) {
-  if (flows_[destination].in_flight + weight(bytes) > window(destination)) return nullptr;
+  if (flows_[destination].in_flight + Port::weight(bytes) > port_.window(destination)) return nullptr;
   // The visit lasts until commit(): filling the packet is part of the modelled overhead.
   enter();
   reserved_ = {.source = rank_, .destination = destination, .size = bytes};
@@ -102,21 +87,16 @@ std::byte* Endpoint::reserve(int destination, std::size_t bytes) {
   return &engine_.arena().at<std::byte>(reserved_.body);
 }
 
-// The latency comes before the links. That is the same to a lone packet, and lets ranks run further ahead.
 void Endpoint::commit(const Label& label) {
   const std::uint64_t size = reserved_.size;
-  const Path& path = model_.path(rank_, reserved_.destination);
-  Time& next_start = model_.share_node(rank_, reserved_.destination) ? next_node_start_ : next_network_start_;
   reserved_.label = label;
-  flows_[reserved_.destination].in_flight += weight(size);
+  flows_[reserved_.destination].in_flight += Port::weight(size);
   ++totals_.packets;
   totals_.bytes += size;
   take_turn([&] {
-    const Time earliest = std::max(next_start, clock_ + engine_.lookahead());
-    spend(path.send_overhead.at(size));
-    const Time start = std::max(earliest, clock_ + path.latency.at(size));
-    next_start = start + path.gap.at(size);
-    engine_.send(reserved_, start);
+    const Port::Departure departure = port_.send(reserved_.destination, size, clock_);
+    spend(departure.overhead);
+    engine_.send(reserved_, departure.start);
     engine_.reach(rank_, clock_);
   });
   leave();
@@ -142,17 +122,16 @@ bool Endpoint::poll(Receiver& receiver) {
 }
 
 void Endpoint::accept(const Packet& packet, Receiver& receiver) {
-  const Path& path = model_.path(packet.source, rank_);
-  spend(path.receive_overhead.at(packet.size));
+  spend(port_.receive_overhead(packet.source, packet.size));
   receiver.receive(packet.source, packet.label, &engine_.arena().at<std::byte>(packet.body));
 
   std::uint64_t& taken = flows_[packet.source].taken;
-  taken += weight(packet.size);
+  taken += Port::weight(packet.size);
   take_turn([&] {
     engine_.release_body(packet);
-    if (taken < window(packet.source) / 4) return;
+    if (taken < port_.window(packet.source) / 4) return;
     engine_.send({.source = rank_, .destination = packet.source, .credit = std::exchange(taken, 0)},
-                 clock_ + std::max(engine_.lookahead(), path.latency.at(0)));
+                 clock_ + port_.credit_delay(packet.source));
   });
 }
 

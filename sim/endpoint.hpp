@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "sim/host.hpp"
+#include "sim/port.hpp"
 
 namespace weft::sim {
 
@@ -72,21 +73,17 @@ class Endpoint {
   void take_turn(Action action);
   void spend(Time overhead);
   void accept(const Packet& packet, Receiver& receiver);
-  std::uint64_t window(int peer) const { return model_.share_node(rank_, peer) ? node_window_ : network_window_; }
 
   std::unique_ptr<Host> host_;
   int rank_;
   const Model& model_;
   Engine& engine_;
   Totals& totals_;
-  std::uint64_t node_window_;
-  std::uint64_t network_window_;
+  Port port_;
 
   Time clock_{};
   int depth_ = 0;  // of calls into the simulator; at 0 the program is computing
   Packet reserved_;
-  Time next_node_start_{};
-  Time next_network_start_{};
   std::unordered_map<int, Flow> flows_;
   Backoff idle_step_{std::chrono::nanoseconds(50), 32, std::chrono::milliseconds(1)};
   Backoff clock_tick_{std::chrono::nanoseconds(1), 256, std::chrono::microseconds(10)};

@@ -16,10 +16,9 @@ void check_in_range(Time time) {
 Engine::Engine(const Model& model, SharedArrays& arrays)
     : model_(model),
       lookahead_(model.lookahead()),
-      fabric_(model),
       state_(arrays.take_one<State>()),
       ranks_(arrays.take<Rank>(model.ranks)),
-      link_free_at_(arrays.take<Time>(fabric_.links())),
+      links_(model, arrays),
       running_(arrays, model.ranks),
       arena_(arrays),
       queue_(arena_, state_.first_event) {}
@@ -40,7 +39,7 @@ void Engine::send(const Packet& packet, Time start) {
   schedule({.kind = packet.credit != 0 ? Event::Kind::arrival : Event::Kind::hop,
             .time = start,
             .packet = packet,
-            .wire_time = model_.path(packet.source, packet.destination).wire_time(packet.size)});
+            .transit = {.bytes = static_cast<std::uint32_t>(packet.size)}});
 }
 
 std::optional<Packet> Engine::receive(int rank, Time time) {
@@ -94,7 +93,7 @@ void Engine::advance(std::vector<int>& resumed) {
   while (queue_.next_time() < horizon()) {
     const Ref event = queue_.pop();
     switch (at(event).kind) {
-      case Event::Kind::hop: cross_link(event); break;
+      case Event::Kind::hop: cross_links(event); break;
       case Event::Kind::arrival: arrive(event, resumed); break;
       case Event::Kind::alarm: sound(event, resumed); break;
     }
@@ -131,16 +130,12 @@ void Engine::resume(int rank, Time time, std::vector<int>& resumed) {
   resumed.push_back(rank);
 }
 
-// Switches cut through: a packet's head moves on as soon as it has the link, and it arrives with its tail.
-void Engine::cross_link(Ref packet) {
+void Engine::cross_links(Ref packet) {
   Event& event = at(packet);
-  const Fabric::Hop hop = fabric_.hop(event.packet.source, event.packet.destination, event.hops_made++);
-  Time& free_at = link_free_at_[hop.link];
-  const Time start = std::max(event.time, free_at);
-  check_in_range(start);
-  free_at = start + event.wire_time;
-  event.time = hop.last ? free_at : start + hop.delay;
-  if (hop.last) event.kind = Event::Kind::arrival;
+  const Links::Progress next = links_.cross(event.transit, event.packet.source, event.packet.destination, event.time);
+  check_in_range(next.time);
+  event.time = next.time;
+  if (next.arrived) event.kind = Event::Kind::arrival;
   queue_.push(packet);
 }
 

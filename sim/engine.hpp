@@ -12,7 +12,7 @@
 
 #include "sim/arena.hpp"
 #include "sim/event.hpp"
-#include "sim/fabric.hpp"
+#include "sim/links.hpp"
 #include "sim/model.hpp"
 #include "sim/running_clocks.hpp"
 
@@ -31,6 +31,7 @@ class Engine {
   Engine(const Model& model, SharedArrays& arrays);
 
   Arena& arena() { return arena_; }
+  const Links& links() const { return links_; }
   Time lookahead() const { return lookahead_; }
   Status status(int rank) const { return ranks_[rank].status; }
   Time clock(int rank) const { return ranks_[rank].clock; }
@@ -86,17 +87,16 @@ class Engine {
   Ref schedule(Event event);
   void suspend(int rank, Status status, Time alarm);
   void resume(int rank, Time time, std::vector<int>& resumed);
-  void cross_link(Ref packet);
+  void cross_links(Ref packet);
   void arrive(Ref packet, std::vector<int>& resumed);
   void sound(Ref alarm, std::vector<int>& resumed);
   void declare_deadlock(std::vector<int>& resumed);
 
   const Model& model_;
   Time lookahead_;
-  Fabric fabric_;
   State& state_;
   std::span<Rank> ranks_;
-  std::span<Time> link_free_at_;
+  Links links_;
   RunningClocks running_;
   Arena arena_;
   EventQueue queue_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sim/arena.hpp"
+#include "sim/links.hpp"
 #include "sim/time.hpp"
 
 namespace weft::sim {
@@ -31,8 +32,7 @@ struct Event {
   Time time{};
   std::uint64_t sequence = 0;  // among its source's events
   Packet packet{};             // of an alarm, only the source
-  std::size_t hops_made = 0;
-  Time wire_time{};
+  Transit transit{};
   Ref next = Ref::none;  // in the queue or in an inbox
   Ref other = Ref::none;
 

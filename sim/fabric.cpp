@@ -29,7 +29,7 @@ Fabric::Hop Fabric::tree_hop(std::size_t from_node, std::size_t to_node, std::si
   const std::size_t within_level = up ? from_node / size * size + to_node % size : to_node;
   return {.link = rank_links() + (2 * level + (up ? 0 : 1)) * links_per_level() + within_level,
           // The path's latency already covers one switch.
-          .delay = index == 0 ? Time(0) : model_.network.switch_latency,
+          .delay = index < 2 ? Time(0) : model_.network.switch_latency,
           .last = !up && level == 0};
 }
 

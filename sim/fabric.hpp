@@ -12,7 +12,7 @@ class Fabric {
  public:
   struct Hop {
     std::size_t link = 0;
-    Time delay{};  // from entering this link to reaching the next
+    Time delay{};  // of the switch before this link
     bool last = false;
   };
 

@@ -57,6 +57,14 @@ struct Topology {
   int arity = 0;  // of a fat tree: the links down from each switch
 };
 
+// What a node's adapter can do for another node with no help from its own ranks.
+struct Offload {
+  bool present = false;
+  Time overhead{};  // the processor of the rank that asks is busy
+  Curve latency;    // once for each operation, by its size, on top of its packets' time in the network
+  Time gap{};       // the least time from the start of one operation to that of the next, at one adapter
+};
+
 struct Network {
   std::array<char, 64> name{};
   Path between_nodes;
@@ -65,6 +73,10 @@ struct Network {
   Time switch_latency{};  // for each switch after the first
   std::uint64_t packet_size = 0;
   std::uint64_t eager_limit = 0;
+  Offload remote_dma;
+  Offload atomics;
+  Offload broadcast;
+  double node_speed = 1;
 };
 
 struct Model {
@@ -77,6 +89,8 @@ struct Model {
   int node_of(int rank) const { return rank / ranks_per_node; }
   int nodes() const { return node_of(ranks - 1) + 1; }
   bool share_node(int one, int other) const { return node_of(one) == node_of(other); }
+  // How many times faster than this machine the rank computes, before `speedup`.
+  double speed_of(int /*rank*/) const { return network.node_speed; }
   const Path& path(int from, int to) const {
     return share_node(from, to) ? network.within_node : network.between_nodes;
   }

@@ -66,6 +66,7 @@ toml::table parse_toml(const std::string& source, std::string_view description) 
 // A bare number becomes text too, so that it is refused for its missing unit.
 std::string text_of(const toml::node& node) {
   if (const auto* string = node.as_string()) return string->get();
+  if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
   std::ostringstream out;
   if (const std::optional<double> number = node.value<double>()) {
     out << *number;

@@ -88,6 +88,29 @@ void set_wire_size(Network& network, const Setting& setting) {
   network.between_nodes.*Field = read_size(setting, Least, Arena::max_block);
 }
 
+template <Offload Network::* Which>
+void set_enabled(Network& network, const Setting& setting) {
+  const std::string& written = single(setting);
+  if (written != "true" && written != "false") throw std::invalid_argument("is true or false");
+  (network.*Which).present = written == "true";
+}
+
+template <Offload Network::* Which, Time Offload::* Field>
+void set_offload_time(Network& network, const Setting& setting) {
+  network.*Which.*Field = parse_time(single(setting));
+}
+
+template <Offload Network::* Which>
+void set_offload_latency(Network& network, const Setting& setting) {
+  (network.*Which).latency = read_curve(setting);
+}
+
+double read_speed(const Setting& setting) {
+  const double speed = parse_number(single(setting)).value_or(0);
+  if (speed >= 1e-6 && speed <= 1e6) return speed;
+  throw std::invalid_argument(text('\'', setting.value, "' is not a number from 0.000001 to 1000000"));
+}
+
 struct Key {
   std::string_view name;
   void (*apply)(Network&, const Setting&);
@@ -117,6 +140,19 @@ constexpr auto keys = std::to_array<Key>({
     {"node.send_overhead", set_curve<within, &Path::send_overhead>},
     {"node.receive_overhead", set_curve<within, &Path::receive_overhead>},
     {"node.gap", set_curve<within, &Path::gap>},
+    {"node.speed", [](Network& n, const Setting& s) { n.node_speed = read_speed(s); }},
+    {"remote_dma.enabled", set_enabled<&Network::remote_dma>},
+    {"remote_dma.overhead", set_offload_time<&Network::remote_dma, &Offload::overhead>},
+    {"remote_dma.latency", set_offload_latency<&Network::remote_dma>},
+    {"remote_dma.gap", set_offload_time<&Network::remote_dma, &Offload::gap>},
+    {"atomics.enabled", set_enabled<&Network::atomics>},
+    {"atomics.overhead", set_offload_time<&Network::atomics, &Offload::overhead>},
+    {"atomics.latency", set_offload_latency<&Network::atomics>},
+    {"atomics.gap", set_offload_time<&Network::atomics, &Offload::gap>},
+    {"broadcast.enabled", set_enabled<&Network::broadcast>},
+    {"broadcast.overhead", set_offload_time<&Network::broadcast, &Offload::overhead>},
+    {"broadcast.latency", set_offload_latency<&Network::broadcast>},
+    {"broadcast.gap", set_offload_time<&Network::broadcast, &Offload::gap>},
 });
 
 Network default_network(std::string_view name) {

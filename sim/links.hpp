@@ -1,0 +1,55 @@
+// How packets cross the links of a simulated machine, and queue where their routes meet.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "sim/fabric.hpp"
+#include "sim/model.hpp"
+#include "sim/shared_arrays.hpp"
+
+namespace weft::sim {
+
+// How far a packet has come. A new packet gives only its size.
+struct Transit {
+  std::uint32_t bytes = 0;
+  std::uint32_t place = 0;  // on its route, as the fabric counts
+  Time tail{};              // when its end leaves the links so far
+  Time delay{};             // of the switches and cables so far
+};
+
+class Links {
+ public:
+  struct Progress {
+    Time time{};  // of the arrival, or of the next call of cross()
+    bool arrived = false;
+  };
+
+  struct Load {
+    std::string link;
+    Time busy{};
+  };
+
+  Links(const Model& model, SharedArrays& arrays);
+
+  // Takes a packet between two ranks as far as it gets at `now`. Calls come in time order. Packets between the same
+  // two ranks arrive in the order of their first calls.
+  Progress cross(Transit& transit, int from, int to, Time now);
+
+  // The link that has been busy for longest, unless none has been.
+  std::optional<Load> busiest() const;
+
+ private:
+  struct Link {
+    Time free_at;
+    Time busy;
+  };
+
+  const Model& model_;
+  Fabric fabric_;
+  std::span<Link> links_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,46 @@
+// What sending and receiving cost one rank, and how much it may have on the way to a peer.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/model.hpp"
+
+namespace weft::sim {
+
+class Port {
+ public:
+  struct Departure {
+    Time overhead{};  // the rank is busy
+    Time start{};     // the packet enters its first link: at least Model::lookahead() from now
+  };
+
+  Port(const Model& model, int rank);
+
+  // A rank's packets leave in the order of these calls.
+  Departure send(int destination, std::uint64_t bytes, Time now);
+  Time receive_overhead(int source, std::uint64_t bytes) const { return way(source).path.receive_overhead.at(bytes); }
+
+  // What a packet takes of its window: the memory that it ties up.
+  static std::uint64_t weight(std::uint64_t bytes) { return bytes + 128; }
+  std::uint64_t window(int peer) const { return way(peer).window; }
+  // How long the news takes that some of a window is free again.
+  Time credit_delay(int peer) const;
+
+ private:
+  struct Way {
+    const Path& path;
+    std::uint64_t window = 0;
+    Time next_start{};
+  };
+
+  bool is_near(int peer) const { return peer >= first_near_ && peer - first_near_ < ranks_per_node_; }
+  const Way& way(int peer) const { return is_near(peer) ? near_ : far_; }
+
+  int first_near_;
+  int ranks_per_node_;
+  Time lookahead_;
+  Way near_;
+  Way far_;
+};
+
+}  // namespace weft::sim
