@@ -26,6 +26,7 @@ target_compile_definitions(weft_asio INTERFACE ASIO_STANDALONE ASIO_NO_DEPRECATE
 target_link_libraries(weft_asio INTERFACE Threads::Threads $<$<BOOL:${WIN32}>:ws2_32 mswsock>)
 
 weft_header_library(weft_toml toml++/toml.h "toml++ (libtomlplusplus-dev)" toml++)
+weft_header_library(weft_cli11 CLI/CLI.hpp "CLI11 (libcli11-dev)" CLI)
 
 # Linked statically and kept out of the exports, so an install needs no libsodium and cannot clash with a program's.
 if(NOT WIN32)

@@ -41,8 +41,8 @@ provide() {
         debian+=(g++ libsodium-dev)
         elsewhere+=("GCC 12 or later" "libsodium with its static library") ;;
       build)
-        debian+=(cmake ninja-build python3 libasio-dev libtomlplusplus-dev)
-        elsewhere+=("CMake 3.25 or later" Ninja "Python 3.9 or later" "standalone Asio" toml++) ;;
+        debian+=(cmake ninja-build python3 libasio-dev libtomlplusplus-dev libcli11-dev)
+        elsewhere+=("CMake 3.25 or later" Ninja "Python 3.9 or later" "standalone Asio" toml++ CLI11) ;;
       test)
         debian+=(libgtest-dev make pkgconf)
         elsewhere+=(GoogleTest make pkg-config) ;;

@@ -37,3 +37,9 @@ endfunction()
 
 weft_wrapper(mpicc cc cc gcc)
 weft_wrapper(mpicxx cxx c++ g++)
+
+weft_tool(weft weft_bootstrap weft_cli11 weft_sim_launch)
+target_sources(weft PRIVATE
+  weft/info.cpp
+  weft/main.cpp
+)

@@ -1,0 +1,17 @@
+// The subcommands of `weft`. Each adds itself to the command line, with a callback that throws the cause of a failure.
+#pragma once
+
+#include <string_view>
+
+namespace CLI {
+class App;
+}
+
+namespace weft::tool {
+
+void add_info(CLI::App& app);
+
+// Writes to standard output.
+void print(std::string_view utf8);
+
+}  // namespace weft::tool
