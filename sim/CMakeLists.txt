@@ -3,6 +3,8 @@ add_library(weft_sim STATIC
   arena.cpp
   endpoint.cpp
   engine.cpp
+  event_log.cpp
+  event_queue.cpp
   fabric.cpp
   links.cpp
   model.cpp

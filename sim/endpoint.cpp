@@ -39,16 +39,20 @@ Endpoint::Endpoint(std::unique_ptr<Host> host, int rank)
       model_(host_->world().model),
       engine_(host_->world().engine),
       totals_(host_->world().seats[rank].totals),
-      port_(model_, rank) {
+      port_(model_, rank),
+      jitter_(host_->world().lobby.jitter, host_->world().lobby.seed, rank) {
   host_->start_computing(clock_);
 }
 
 void Endpoint::enter() {
-  if (depth_++ != 0) return;
-  const Time computed = host_->stop_computing();
-  clock_ += computed;
-  totals_.computing += computed;
-  if (computed > real_work) idle_step_.reset();
+  if (depth_++ == 0) pass(host_->stop_computing(), true);
+}
+
+// All time outside MPI goes by here.
+void Endpoint::pass(Time time, bool is_computing) {
+  clock_ += time;
+  if (is_computing) totals_.computing += time;
+  if (time > real_work) idle_step_.reset();
 }
 
 void Endpoint::leave() {
@@ -71,6 +75,10 @@ void Endpoint::take_turn(Action action) {
   clock_ = std::max(clock_, engine_.clock(rank_));
 }
 
+void Endpoint::catch_up() {
+  take_turn([&] { engine_.catch_up(rank_); });
+}
+
 void Endpoint::spend(Time overhead) {
   clock_ += overhead;
   totals_.communicating += overhead;
@@ -90,13 +98,16 @@ std::byte* Endpoint::reserve(int destination, std::size_t bytes) {
 void Endpoint::commit(const Label& label) {
   const std::uint64_t size = reserved_.size;
   reserved_.label = label;
-  flows_[reserved_.destination].in_flight += Port::weight(size);
+  Flow& flow = flows_[reserved_.destination];
+  flow.in_flight += Port::weight(size);
   ++totals_.packets;
   totals_.bytes += size;
   take_turn([&] {
     const Port::Departure departure = port_.send(reserved_.destination, size, clock_);
     spend(departure.overhead);
-    engine_.send(reserved_, departure.start);
+    // Jitter lets a packet pass those to other ranks, but never one to the same.
+    flow.last_start = std::max(flow.last_start, departure.start + jitter_.next());
+    engine_.send(reserved_, flow.last_start);
     engine_.reach(rank_, clock_);
   });
   leave();
@@ -104,7 +115,7 @@ void Endpoint::commit(const Label& label) {
 
 bool Endpoint::poll(Receiver& receiver) {
   const Visit visit(*this);
-  take_turn([&] { engine_.catch_up(rank_); });
+  catch_up();
   // Overheads move the clock on from here, but what arrives meanwhile is not certain yet.
   const Time certain = clock_;
   int count = 0;
@@ -155,6 +166,18 @@ Time Endpoint::now() {
   if (!model_.computing_counts) clock_ += clock_tick_.next();
   take_turn([] {});
   return clock_;
+}
+
+void Endpoint::declare_computing(Time time) {
+  const Visit visit(*this);
+  pass(from_seconds(to_seconds(time) / model_.speed_of(rank_)), true);
+  take_turn([] {});
+}
+
+void Endpoint::rest(Time time) {
+  const Visit visit(*this);
+  pass(time, false);
+  catch_up();
 }
 
 void Endpoint::close() {

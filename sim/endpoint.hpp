@@ -6,10 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <utility>
 
 #include "sim/host.hpp"
+#include "sim/jitter.hpp"
+#include "sim/peer_table.hpp"
 #include "sim/port.hpp"
 
 namespace weft::sim {
@@ -41,6 +42,10 @@ class Endpoint {
   // Moves the clock a step, or to the next arrival if that is sooner.
   void idle();
   Time now();
+  // The program says that it has computed for so long, on a node of speed 1.
+  void declare_computing(Time time);
+  // The program sleeps. Ranks whose clocks are behind its waking run first.
+  void rest(Time time);
   // Nobody waits for this rank's clock until it reopens.
   void close();
   void reopen();
@@ -63,6 +68,7 @@ class Endpoint {
   struct Flow {
     std::uint64_t in_flight = 0;  // sent to the peer, and not yet credited
     std::uint64_t taken = 0;      // received from it, likewise
+    Time last_start{};            // of a packet to it
   };
 
   class Visit;
@@ -71,6 +77,8 @@ class Endpoint {
   void leave();
   template <class Action>
   void take_turn(Action action);
+  void pass(Time time, bool is_computing);
+  void catch_up();
   void spend(Time overhead);
   void accept(const Packet& packet, Receiver& receiver);
 
@@ -80,11 +88,12 @@ class Endpoint {
   Engine& engine_;
   Totals& totals_;
   Port port_;
+  Jitter jitter_;
 
   Time clock_{};
   int depth_ = 0;  // of calls into the simulator; at 0 the program is computing
   Packet reserved_;
-  std::unordered_map<int, Flow> flows_;
+  PeerTable<Flow> flows_;
   Backoff idle_step_{std::chrono::nanoseconds(50), 32, std::chrono::milliseconds(1)};
   Backoff clock_tick_{std::chrono::nanoseconds(1), 256, std::chrono::microseconds(10)};
 };

@@ -4,6 +4,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "sim/event_log.hpp"
+
 namespace weft::sim {
 namespace {
 
@@ -21,7 +23,7 @@ Engine::Engine(const Model& model, SharedArrays& arrays)
       links_(model, arrays),
       running_(arrays, model.ranks),
       arena_(arrays),
-      queue_(arena_, state_.first_event) {}
+      queue_(arena_, state_.queue) {}
 
 std::optional<int> Engine::laggard() const {
   return running_.earliest() == never ? std::nullopt : std::optional(running_.earliest_rank());
@@ -32,7 +34,7 @@ void Engine::reach(int rank, Time time) {
   if (self.status != Status::running || time <= self.clock) return;
   check_in_range(time);
   self.clock = time;
-  running_.set(rank, time);
+  update_horizon(rank);
 }
 
 void Engine::send(const Packet& packet, Time start) {
@@ -56,6 +58,7 @@ void Engine::release_body(const Packet& packet) {
 }
 
 void Engine::catch_up(int rank) {
+  if (status(rank) != Status::running) return;
   if (clock(rank) >= std::min(horizon(), queue_.next_time())) suspend(rank, Status::catching_up, clock(rank));
 }
 
@@ -92,6 +95,7 @@ void Engine::finish(int rank) {
 void Engine::advance(std::vector<int>& resumed) {
   while (queue_.next_time() < horizon()) {
     const Ref event = queue_.pop();
+    state_.latest_event.store(at(event).time, std::memory_order_relaxed);
     switch (at(event).kind) {
       case Event::Kind::hop: cross_links(event); break;
       case Event::Kind::arrival: arrive(event, resumed); break;
@@ -103,6 +107,8 @@ void Engine::advance(std::vector<int>& resumed) {
 
 // No rank can cause an event before this time.
 Time Engine::horizon() const { return running_.earliest() == never ? never : running_.earliest() + lookahead_; }
+
+void Engine::update_horizon(int rank) { running_.set(rank, status(rank) == Status::running ? clock(rank) : never); }
 
 Ref Engine::schedule(Event event) {
   check_in_range(event.time);
@@ -118,7 +124,7 @@ void Engine::suspend(int rank, Status status, Time alarm) {
   self.alarm =
       alarm == never ? Ref::none : schedule({.kind = Event::Kind::alarm, .time = alarm, .packet = {.source = rank}});
   self.status = status;
-  running_.set(rank, never);
+  update_horizon(rank);
 }
 
 void Engine::resume(int rank, Time time, std::vector<int>& resumed) {
@@ -126,7 +132,7 @@ void Engine::resume(int rank, Time time, std::vector<int>& resumed) {
   self.status = Status::running;
   self.alarm = Ref::none;
   self.clock = std::max(self.clock, time);
-  running_.set(rank, self.clock);
+  update_horizon(rank);
   resumed.push_back(rank);
 }
 
@@ -142,6 +148,7 @@ void Engine::cross_links(Ref packet) {
 void Engine::arrive(Ref packet, std::vector<int>& resumed) {
   Event& event = at(packet);
   Rank& receiver = ranks_[event.packet.destination];
+  if (log_ != nullptr && event.packet.credit == 0) log_->note_arrival(event.time, event.packet);
   if (receiver.status == Status::finished) {
     release_body(event.packet);
     arena_.release(packet, sizeof(Event));

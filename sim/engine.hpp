@@ -5,6 +5,7 @@
 // the order in which ranks get their turns.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -12,11 +13,14 @@
 
 #include "sim/arena.hpp"
 #include "sim/event.hpp"
+#include "sim/event_queue.hpp"
 #include "sim/links.hpp"
 #include "sim/model.hpp"
 #include "sim/running_clocks.hpp"
 
 namespace weft::sim {
+
+class EventLog;
 
 class Engine {
  public:
@@ -38,8 +42,12 @@ class Engine {
   int unfinished_ranks() const { return model_.ranks - state_.finished_ranks; }
   int present_ranks() const { return unfinished_ranks() - state_.away_ranks; }
   bool is_present(int rank) const { return status(rank) != Status::away && status(rank) != Status::finished; }
+  // How far the simulation has come. Any process may ask, out of turn.
+  Time progress() const { return state_.latest_event.load(std::memory_order_relaxed); }
   // The running rank that holds the others back, if any is running.
   std::optional<int> laggard() const;
+
+  void log_to(const EventLog& log) { log_ = &log; }
 
   // Moves a running rank's clock to `time`, unless it is already later.
   void reach(int rank, Time time);
@@ -67,9 +75,10 @@ class Engine {
 
  private:
   struct State {
-    Ref first_event;
+    std::atomic<Time> latest_event;
     int finished_ranks;
     int away_ranks;
+    EventQueue::State queue;
   };
 
   struct Rank {
@@ -84,6 +93,7 @@ class Engine {
 
   Event& at(Ref event) const { return arena_.at<Event>(event); }
   Time horizon() const;
+  void update_horizon(int rank);
   Ref schedule(Event event);
   void suspend(int rank, Status status, Time alarm);
   void resume(int rank, Time time, std::vector<int>& resumed);
@@ -100,6 +110,7 @@ class Engine {
   RunningClocks running_;
   Arena arena_;
   EventQueue queue_;
+  const EventLog* log_ = nullptr;
 };
 
 }  // namespace weft::sim

@@ -1,6 +1,7 @@
 // How a simulated rank is run: how it takes turns at the engine, how it waits, and how its computing is timed.
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "platform/shared_space.hpp"
@@ -29,6 +30,11 @@ class Host {
   // Called once the rank has stepped away. On return it may exit.
   virtual void leave() = 0;
 };
+
+// How long a rank's node takes for what took this machine `used`.
+inline Time simulated_computing(const Model& model, int rank, std::chrono::nanoseconds used) {
+  return from_seconds(std::chrono::duration<double>(used).count() / (model.speedup * model.speed_of(rank)));
+}
 
 // Each rank is a process of its own, or a thread. `cores` is how many of them can run at once.
 std::unique_ptr<Host> open_process_host(const SharedSpace& space, int rank, int cores);

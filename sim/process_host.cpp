@@ -54,7 +54,7 @@ class ProcessHost final : public Host {
 
   Time stop_computing() override {
     if (!world_.model.computing_counts) return {};
-    const Time computed = simulated(stopwatch_.stop());
+    const Time computed = simulated_computing(world_.model, rank_, stopwatch_.stop());
     seat_.computing_thread = no_thread;
     return computed;
   }
@@ -71,10 +71,6 @@ class ProcessHost final : public Host {
   }
 
  private:
-  Time simulated(std::chrono::nanoseconds real) const {
-    return from_seconds(std::chrono::duration<double>(real).count() / world_.model.speedup);
-  }
-
   void unlock() {
     if (std::exchange(in_turn_, false)) world_.lobby.lock.unlock();
   }
@@ -126,19 +122,21 @@ class ProcessHost final : public Host {
     for (int looks = 0; looks < std::min(world_.model.ranks, 64); ++looks) {
       const std::optional<int> laggard = engine.laggard();
       if (!laggard) return;
-      const Time progress = progress_of(world_.seats[*laggard]);
+      const Time progress = progress_of(*laggard);
       if (progress <= engine.clock(*laggard)) return;
       engine.reach(*laggard, progress);
     }
   }
 
   // The rank cannot begin another stretch meanwhile, as that takes a turn.
-  Time progress_of(const Seat& seat) const {
+  Time progress_of(int rank) const {
+    const Seat& seat = world_.seats[rank];
     const ThreadId thread = seat.computing_thread;
     if (thread == no_thread) return {};
     const std::optional<std::chrono::nanoseconds> used = thread_time(thread);
     if (!used || seat.computing_thread == no_thread) return {};
-    return seat.computing_from.load() + simulated(std::max(0ns, *used - seat.computing_since.load()));
+    return seat.computing_from.load() +
+           simulated_computing(world_.model, rank, std::max(0ns, *used - seat.computing_since.load()));
   }
 
   bool arena_outlives_this_rank() const {

@@ -1,5 +1,5 @@
 // The clocks of the ranks that are running, as a tournament tree: the earliest is known at once, and a change
-// costs log(ranks). All zeros means that every rank is running, at time 0.
+// costs at most log(ranks). All zeros means that every rank is running, at time 0.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,11 @@ class RunningClocks {
   void set(int rank, Time clock) {
     std::size_t place = ranks_ + rank;
     tree_[place] = clock;
-    for (place /= 2; place != 0; place /= 2) tree_[place] = std::min(tree_[2 * place], tree_[2 * place + 1]);
+    for (; place != 1; place /= 2) {
+      clock = std::min(clock, tree_[place ^ 1]);
+      if (tree_[place / 2] == clock) return;
+      tree_[place / 2] = clock;
+    }
   }
 
   Time earliest() const { return tree_[1]; }

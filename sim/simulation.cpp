@@ -4,7 +4,9 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "platform/process.hpp"
 #include "platform/text.hpp"
+#include "sim/event_log.hpp"
 #include "sim/network_file.hpp"
 #include "sim/quantity.hpp"
 #include "sim/world.hpp"
@@ -21,6 +23,30 @@ double parse_speedup(std::string_view compute) {
       text("--compute takes measured, measured:SPEEDUP with a speedup above 0, or off, but not '", compute, '\''));
 }
 
+Time parse_jitter(const std::string& written) {
+  try {
+    return written.empty() ? Time(0) : parse_time(written);
+  } catch (const std::exception& cause) {
+    throw std::runtime_error(text("--jitter: ", cause.what()));
+  }
+}
+
+// Ranks may run in another folder.
+void start_log(Lobby& lobby, const std::string& file) {
+  const std::string path = to_utf8(std::filesystem::absolute(to_path(file)));
+  if (path.size() >= lobby.event_log.size()) throw std::runtime_error("the path of the event log is too long");
+  EventLog::create(path);
+  std::ranges::copy(path, lobby.event_log.begin());
+}
+
+std::string percent(double part, double whole) { return text(std::lround(whole > 0 ? 100 * part / whole : 0), '%'); }
+
+// Time after MPI_Finalize shows only in the totals.
+Time last_clock(const World& world, int rank) {
+  const Totals& totals = world.seats[rank].totals;
+  return std::max(world.engine.clock(rank), totals.computing + totals.communicating);
+}
+
 std::string counted(std::uint64_t count, std::string_view thing) {
   return text(count, ' ', thing, count == 1 ? "" : "s");
 }
@@ -28,7 +54,7 @@ std::string counted(std::uint64_t count, std::string_view thing) {
 }  // namespace
 
 Simulation::Simulation(std::string_view net, std::string_view compute, int ranks, int ranks_per_node,
-                       const SharedSpace& space) {
+                       const SharedSpace& space, const RunOptions& options) {
   if (ranks < 1 || ranks_per_node < 1) throw std::runtime_error("a simulated job and its nodes need at least one rank");
   const Model model{.network = load_network(net),
                     .ranks = ranks,
@@ -36,11 +62,26 @@ Simulation::Simulation(std::string_view net, std::string_view compute, int ranks
                     .computing_counts = compute != "off",
                     .speedup = parse_speedup(compute)};
   world_ = std::make_unique<World>(space, &model);
+  world_->lobby.jitter = parse_jitter(options.jitter);
+  world_->lobby.seed = options.seed;
+  if (!options.event_log.empty()) start_log(world_->lobby, options.event_log);
 }
 
 Simulation::~Simulation() = default;
 
 void Simulation::rank_exited(int rank) { world_->report_exit(rank); }
+
+int Simulation::current_fiber() const { return world_->lobby.current_fiber; }
+
+std::string Simulation::progress() const {
+  return text("simulated ", format_time(world_->engine.progress()), " so far");
+}
+
+void Simulation::finish_log() const {
+  if (world_->lobby.event_log.front() == '\0') return;
+  const EventLog log(world_->lobby.event_log.data());
+  for (int rank = 0; rank < world_->model.ranks; ++rank) log.note_end(last_clock(*world_, rank), rank);
+}
 
 std::vector<std::string> Simulation::summary() const {
   const Model& model = world_->model;
@@ -52,7 +93,7 @@ std::vector<std::string> Simulation::summary() const {
   std::uint64_t bytes = 0;
   for (int rank = 0; rank < model.ranks; ++rank) {
     const Totals& totals = world_->seats[rank].totals;
-    const Time clock = std::max(world_->engine.clock(rank), totals.computing + totals.communicating);
+    const Time clock = last_clock(*world_, rank);
     longest = std::max(longest, clock);
     all += to_seconds(clock);
     computing += to_seconds(totals.computing);
@@ -60,12 +101,19 @@ std::vector<std::string> Simulation::summary() const {
     packets += totals.packets;
     bytes += totals.bytes;
   }
-  const auto share = [&](double part) { return text(std::lround(all > 0 ? 100 * part / all : 0), '%'); };
-  return {text("simulated ", format_time(longest), " on ", model.network.name.data(), ", ",
-               counted(model.ranks, "rank"), " on ", counted(model.nodes(), "node")),
-          text("computing ", model.computing_counts ? share(computing) : "off", ", communicating ",
-               share(communicating), ", waiting ", share(all - computing - communicating)),
-          text(counted(packets, "packet"), " carried ", format_size(bytes))};
+  std::vector lines{
+      text("simulated ", format_time(longest), " on ", model.network.name.data(), ", ", counted(model.ranks, "rank"),
+           " on ", counted(model.nodes(), "node")),
+      text("computing ", model.computing_counts || computing > 0 ? percent(computing, all) : "off", ", communicating ",
+           percent(communicating, all), ", waiting ", percent(all - computing - communicating, all)),
+      text(counted(packets, "packet"), " carried ", format_size(bytes))};
+  if (const std::optional<Links::Load> busiest = world_->engine.links().busiest()) {
+    const double busy = to_seconds(std::min(busiest->busy, longest));
+    lines.push_back(
+        text("busiest link: ", busiest->link, ", busy ", percent(busy, to_seconds(longest)), " of the time"));
+  }
+  if (world_->lobby.real_time_note.front() != '\0') lines.emplace_back(world_->lobby.real_time_note.data());
+  return lines;
 }
 
 }  // namespace weft::sim

@@ -3,6 +3,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "sim/event_log.hpp"
+
 namespace weft::sim {
 namespace {
 
@@ -31,6 +33,12 @@ World::World(const SharedSpace& space, const Model* given)
       model(share_model(arrays_, given)),
       lobby(arrays_.take_one<Lobby>()),
       seats(arrays_.take<Seat>(model.ranks)),
-      engine(model, arrays_) {}
+      engine(model, arrays_) {
+  if (lobby.event_log.front() == '\0') return;
+  log_ = std::make_unique<EventLog>(lobby.event_log.data());
+  engine.log_to(*log_);
+}
+
+World::~World() = default;
 
 }  // namespace weft::sim

@@ -1,8 +1,10 @@
 // One process's view of all that the launcher and the ranks of a simulated job share.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "platform/compiler.hpp"
@@ -39,12 +41,20 @@ struct Lobby {
   SpinLock lock;  // guards the engine and whatever else is not atomic
   std::atomic<int> exits_reported;
   int exits_handled;
+  std::atomic<int> current_fiber;        // so that the launcher knows whom to name after a crash
+  std::array<char, 256> real_time_note;  // which of the program's clocks do not follow simulated time, and why
+
+  // The launcher sets these before any rank starts.
+  Time jitter;
+  std::uint64_t seed;
+  std::array<char, 4096> event_log;  // its path, or empty
 };
 
 class World {
  public:
   // The launcher gives the model, before any rank starts. A rank gives null and finds it there.
   World(const SharedSpace& space, const Model* given);
+  ~World();
 
   // Takes no lock and leaves the engine alone: a rank that was killed may hold the one and have left the other in
   // pieces. The ranks notice by themselves.
@@ -55,6 +65,7 @@ class World {
 
  private:
   SharedArrays arrays_;
+  std::unique_ptr<EventLog> log_;
 
  public:
   const Model& model;

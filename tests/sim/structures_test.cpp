@@ -4,6 +4,7 @@
 #include <memory>
 #include <random>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "sim/network_file.hpp"
@@ -47,20 +48,22 @@ TEST(EventQueue, OrdersByTimeThenSourceThenSequence) {
   const SharedSpace space;
   SharedArrays arrays(space);
   Arena arena(arrays);
-  Ref root = Ref::none;
-  EventQueue queue(arena, root);
-  std::set<decltype(Event().order())> expected;
+  const auto state = std::make_unique<EventQueue::State>();
+  EventQueue queue(arena, *state);
+  const auto order = [](const Event& event) { return std::tuple(event.time, event.packet.source, event.sequence); };
+  std::set<decltype(order(Event()))> expected;
+  constexpr int steps = 120'000;  // the queue grows beyond one page
   std::minstd_rand random(1);
-  for (std::uint64_t step = 0; step < 20'000 || !expected.empty(); ++step) {
-    if (step < 20'000 && (expected.empty() || random() % 3 != 0)) {
+  for (std::uint64_t step = 0; step < steps || !expected.empty(); ++step) {
+    if (step < steps && (expected.empty() || random() % 3 != 0)) {
       const Event event{
           .time = Time(random() % 50), .sequence = step, .packet = {.source = static_cast<int>(step % 5)}};
       const Ref stored = arena.allocate(sizeof event);
       std::construct_at(&arena.at<Event>(stored), event);
       queue.push(stored);
-      expected.insert(event.order());
+      expected.insert(order(event));
     } else {
-      ASSERT_TRUE(arena.at<Event>(queue.pop()).order() == expected.extract(expected.begin()).value());
+      ASSERT_TRUE(order(arena.at<Event>(queue.pop())) == expected.extract(expected.begin()).value());
     }
   }
   EXPECT_EQ(queue.next_time(), never);
