@@ -25,7 +25,7 @@ inline constexpr std::array settings{
     SettingInfo{Setting::output, "WEFT_OUTPUT", "lines", "lines|blocks",
                 "Whether a rank's standard output leaves at each line, or in blocks that a crash can lose"},
     SettingInfo{Setting::algorithm, "WEFT_ALGORITHM", "auto",
-                "auto|direct|binomial|doubling|bruck|ring|pairwise|rabenseifner|node_aware|on_node",
+                "auto|direct|binomial|doubling|bruck|ring|pairwise|rabenseifner|node_aware|on_node|hardware",
                 "The algorithm that every collective uses if it has one of that name that fits the call"},
     SettingInfo{Setting::connect_timeout, "WEFT_CONNECT_TIMEOUT", "45", "",
                 "The seconds that MPI_Comm_connect waits to be accepted"},

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -58,6 +59,8 @@ enum class Result {
 class Completion {
  public:
   virtual void on_complete() = 0;
+  // Called instead if the operation could not be done. `cause` names the peer.
+  virtual void on_failure(const std::string& cause) { throw std::runtime_error(cause); }
 
  protected:
   ~Completion() = default;
@@ -125,6 +128,24 @@ class Sink {
   ~Sink() = default;
 };
 
+// Does for a simulated rank what a helper thread does for a real one. See Device::set_attendant().
+class Attendant {
+ public:
+  // Polls once, and never waits.
+  virtual void attend() = 0;
+
+ protected:
+  ~Attendant() = default;
+};
+
+// Ranks of this job at the same place on `count` neighbouring nodes.
+struct NodeRun {
+  int first_rank = 0;
+  int count = 0;
+};
+
+class RemoteAccess;
+
 struct Traits {
   std::string_view name;
   std::size_t max_packet = 0;   // the largest body, at least 4 KiB
@@ -138,6 +159,7 @@ struct Traits {
   double node_latency = 0;
   double node_bandwidth = 0;
   std::size_t most_shared = 0;  // bytes in one piece from Device::share(), or 0 if the job's ranks share no memory
+  bool has_broadcast = false;
 };
 
 class Device {
@@ -167,6 +189,21 @@ class Device {
   virtual std::shared_ptr<std::byte> share(int /*owner*/, std::uint32_t /*index*/, std::size_t /*bytes*/) { return {}; }
   // Comes with share(): ends the sleep of a rank of this job, and makes its next poll() say that something happened.
   virtual void rouse(int /*rank*/) {}
+
+  // Optional: put, get and atomics that complete later. devices/remote_access.hpp has the interface.
+  virtual RemoteAccess* remote_access() { return nullptr; }
+
+  // Comes with Traits::has_broadcast: the network copies one packet to the other ranks of a run that this rank is in.
+  // Each gets it on its link to this rank, in order with other broadcasts to that run but not with the link's own
+  // packets. `body` is free on return. A later poll() calls the Completion, once every copy has arrived.
+  virtual void broadcast(NodeRun /*ranks*/, const Header& /*header*/, Region /*body*/, Completion& /*completion*/) {}
+
+  // For simulated devices. While the program computes or sleeps, each packet or completion calls `attendant` at its
+  // simulated time, on the program's own thread. Null ends that.
+  virtual void set_attendant(Attendant* /*attendant*/) {}
+  // How long the program computed shows only afterwards. So with an attendant, this comes first in each MPI call, and
+  // makes the calls that fell due meanwhile.
+  virtual void catch_up() {}
 
   // Called once all ranks have agreed to stop. On return, what this rank sent reaches its peers even if it exits.
   // What arrives meanwhile is dropped.

@@ -39,6 +39,7 @@ class TcpBridge final : public Bridge, private tcp::Directory, private Sink {
     return near_->share(owner, index, bytes);
   }
   void rouse(int rank) override { near_->rouse(rank); }
+  RemoteAccess* remote_access() override { return near_->remote_access(); }
 
   // Other jobs first: the near device's close may wait for a rank that is waiting for them.
   void close() override {

@@ -38,7 +38,9 @@ struct AnyTimeEntry : LockedEntry {
 
 struct Entry : LockedEntry {
   WEFT_INLINE Entry() {
-    if (!process.is_running) fail_not_running(process);
+    if (!process.is_entry_plain) [[unlikely]] {
+      prepare_entry(process);
+    }
   }
 };
 

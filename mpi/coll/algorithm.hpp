@@ -17,6 +17,7 @@ enum class Algorithm : std::uint8_t {
   rabenseifner,
   node_aware,
   on_node,
+  hardware,
 };
 
 }  // namespace weft

@@ -50,7 +50,7 @@ void finish_sends_if_last(Process& process) {
 void remove_user(Process& process) {
   // Another thread may have opened a session while MPI_Finalize was agreeing that there was none.
   if (--process.users > 0) return reopen_if_closed(process);
-  process.is_running = false;
+  process.is_running = process.is_entry_plain = false;
   leave_other_jobs(process);
   process.bootstrap->finalize();
 }
@@ -98,6 +98,18 @@ void fail_not_running(const Process& process) {
   if (process.was_finalized) fail(MPI_ERR_OTHER, "it was called after MPI_Finalize");
   const bool had_sessions = process.device && !process.is_running;
   fail(MPI_ERR_OTHER, had_sessions ? "it was called after the last session ended" : "it was called before MPI_Init");
+}
+
+void prepare_entry(Process& process) {
+  if (!process.is_running) fail_not_running(process);
+  process.is_entry_plain = !process.is_attended;
+  if (process.is_attended) process.device->catch_up();
+}
+
+void set_attendant(Process& process, Attendant* attendant) {
+  process.device->set_attendant(attendant);
+  process.is_attended = attendant != nullptr;
+  process.is_entry_plain = false;
 }
 
 void abort(Process& process, MPI_Comm /*comm*/, int code) {

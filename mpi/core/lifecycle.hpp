@@ -13,6 +13,10 @@ void finish_sends_if_last(Process& process);
 void remove_user(Process& process);
 
 [[noreturn]] void fail_not_running(const Process& process);
+// What a call must do first, unless Process::is_entry_plain.
+void prepare_entry(Process& process);
+// Gives a simulated rank an attendant, or none. It runs only between the program's calls.
+void set_attendant(Process& process, Attendant* attendant);
 
 Ref<Group> make_world_group(Process& process);
 Ref<Group> make_self_group(Process& process);

@@ -56,7 +56,9 @@ struct Process {
   auto& table(MPI_Request /*kind*/) { return requests; }
 
   Lock lock;
-  bool is_running = false;  // whether messages can be sent
+  bool is_running = false;      // whether messages can be sent
+  bool is_entry_plain = false;  // whether a call can skip prepare_entry()
+  bool is_attended = false;
   std::atomic<bool> was_initialized = false;
   std::atomic<bool> was_finalized = false;
   int thread_level = MPI_THREAD_SINGLE;

@@ -91,6 +91,10 @@ class Messenger final : private Sink {
   void cancel(Receive& receive);
   void finish_if_done(Send& send);
 
+  // Sends each packet's worth of `data` to the other ranks as a message of its own, by the device's broadcast. The
+  // request ends when all have arrived. Null if some rank holds too much that it has not received.
+  Request* try_broadcast(NodeRun ranks, const Envelope& envelope, Region data);
+
   Arrival* probe(const Envelope& pattern) { return unexpected_.first_accepted_by(pattern); }
 
   // Takes an arrival out of matching, for one receive that is to come.
