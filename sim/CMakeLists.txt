@@ -6,10 +6,15 @@ add_library(weft_sim STATIC
   event_log.cpp
   event_queue.cpp
   fabric.cpp
+  fabrics/dragonfly.cpp
+  fabrics/fat_tree.cpp
+  fabrics/graph.cpp
+  fabrics/torus.cpp
   links.cpp
   model.cpp
   port.cpp
   process_host.cpp
+  topology.cpp
   world.cpp
 )
 target_link_libraries(weft_sim PUBLIC weft_platform)
@@ -29,5 +34,6 @@ add_library(weft_sim_launch STATIC
   network_keys.cpp
   quantity.cpp
   simulation.cpp
+  topology_keys.cpp
 )
 target_link_libraries(weft_sim_launch PUBLIC weft_sim PRIVATE weft_toml)

@@ -1,36 +1,37 @@
 #include "sim/fabric.hpp"
 
+#include "sim/fabrics/graph.hpp"
+#include "sim/fabrics/switched.hpp"
+
 namespace weft::sim {
+namespace {
 
-// One switch is a tree of one level.
-Fabric::Fabric(const Model& model) : model_(model) {
-  const Topology& topology = model.network.topology;
-  const auto nodes = static_cast<std::size_t>(model.nodes());
-  const std::size_t arity = topology.shape == Topology::Shape::fat_tree ? topology.arity : nodes;
-  for (std::size_t size = 1; size < nodes; size *= arity) subtree_sizes_.push_back(size);
-}
+// One packet at a time, whoever sends it.
+class Bus final : public Fabric {
+ public:
+  explicit Bus(const Model& model) : bandwidth_(model.network.between_nodes.bandwidth) {}
 
-Fabric::Hop Fabric::hop(int from, int to, std::size_t index) const {
-  if (!model_.share_node(from, to)) return tree_hop(model_.node_of(from), model_.node_of(to), index);
-  // Within a node, a rank copies one packet out and one packet in at a time.
-  if (index == 0) return {.link = 2 * static_cast<std::size_t>(from)};
-  return {.link = 2 * static_cast<std::size_t>(to) + 1, .last = true};
-}
+  std::size_t links() const override { return 1; }
+  std::string name_of(std::size_t /*link*/) const override { return "the bus"; }
+  Hop hop(std::uint32_t /*from*/, std::uint32_t /*to*/, std::uint32_t& /*place*/) const override {
+    return {.bandwidth = bandwidth_, .last = true};
+  }
 
-// Up to the lowest switch above both nodes, then down. The destination picks the way up ("d mod k" routing),
-// and so has one link on each level down to itself.
-Fabric::Hop Fabric::tree_hop(std::size_t from_node, std::size_t to_node, std::size_t index) const {
-  std::size_t height = 0;
-  for (const std::size_t size : subtree_sizes_) height += from_node / size != to_node / size ? 1 : 0;
+ private:
+  double bandwidth_;
+};
 
-  const bool up = index < height;
-  const std::size_t level = up ? index : 2 * height - 1 - index;
-  const std::size_t size = subtree_sizes_[level];
-  const std::size_t within_level = up ? from_node / size * size + to_node % size : to_node;
-  return {.link = rank_links() + (2 * level + (up ? 0 : 1)) * links_per_level() + within_level,
-          // The path's latency already covers one switch.
-          .delay = index < 2 ? Time(0) : model_.network.switch_latency,
-          .last = !up && level == 0};
+}  // namespace
+
+std::unique_ptr<Fabric> make_fabric(const Model& model, SharedArrays& arrays) {
+  const Topology topology = model.network.topology.for_nodes(model.nodes());
+  switch (topology.shape) {
+    case Topology::Shape::bus: return std::make_unique<Bus>(model);
+    case Topology::Shape::torus: return make_torus(model, topology);
+    case Topology::Shape::dragonfly: return make_dragonfly(model, topology);
+    case Topology::Shape::graph: return make_graph(model, arrays);
+    default: return make_fat_tree(model, topology);
+  }
 }
 
 }  // namespace weft::sim

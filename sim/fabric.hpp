@@ -1,37 +1,38 @@
-// The links of a simulated machine, and the route that a packet takes over them. Routes are computed, not stored.
+// The links between the nodes of a simulated machine, and the route that a packet takes over them. There is one
+// Fabric for each topology, in sim/fabrics.
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <cstdint>
+#include <memory>
+#include <string>
 
 #include "sim/model.hpp"
+#include "sim/shared_arrays.hpp"
 
 namespace weft::sim {
 
+struct Hop {
+  std::size_t link = 0;
+  double bandwidth = 0;
+  Time delay{};  // beyond the path's latency, which covers one switch
+  bool last = false;
+};
+
 class Fabric {
  public:
-  struct Hop {
-    std::size_t link = 0;
-    Time delay{};  // of the switch before this link
-    bool last = false;
-  };
-
-  explicit Fabric(const Model& model);
+  virtual ~Fabric() = default;
 
   // Each direction of a cable is a link of its own.
-  std::size_t links() const { return rank_links() + 2 * subtree_sizes_.size() * links_per_level(); }
+  virtual std::size_t links() const = 0;
+  virtual std::string name_of(std::size_t link) const = 0;
 
-  // Step `index` of the one route between two ranks. One route keeps their packets in order.
-  Hop hop(int from, int to, std::size_t index) const;
-
- private:
-  std::size_t rank_links() const { return 2 * static_cast<std::size_t>(model_.ranks); }
-  // The last subtree may be partly empty, but its links are numbered as if it were full.
-  std::size_t links_per_level() const { return 2 * static_cast<std::size_t>(model_.nodes()); }
-  Hop tree_hop(std::size_t from_node, std::size_t to_node, std::size_t index) const;
-
-  const Model& model_;
-  std::vector<std::size_t> subtree_sizes_;  // the nodes below a link of each level, from the nodes' own links up
+  // The next step of the one route between two nodes; one route keeps their packets in order. `place` starts at 0, and
+  // is the fabric's note of how far the packet has come.
+  virtual Hop hop(std::uint32_t from, std::uint32_t to, std::uint32_t& place) const = 0;
 };
+
+// Throws if the job does not fit the topology.
+std::unique_ptr<Fabric> make_fabric(const Model& model, SharedArrays& arrays);
 
 }  // namespace weft::sim

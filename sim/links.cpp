@@ -7,28 +7,65 @@
 namespace weft::sim {
 
 Links::Links(const Model& model, SharedArrays& arrays)
-    : model_(model), fabric_(model), links_(arrays.take<Link>(fabric_.links())) {}
+    : model_(model),
+      ranks_per_node_(model.ranks_per_node),
+      fabric_(make_fabric(model, arrays)),
+      first_memory_(fabric_->links()),
+      first_rank_link_(first_memory_ + model.nodes()),
+      links_(arrays.take<Link>(first_rank_link_ + 2 * static_cast<std::size_t>(model.ranks))) {}
 
-// Switches cut through: a packet's head moves on as soon as it has the link, and it arrives with its tail. The
-// switches' delays are all added at the end, so one call crosses every link up to the first that is busy.
+// Switches cut through: a packet's head moves on as soon as it has the link, and it arrives with its tail. The delays
+// of the route are all added at the end, so one call crosses every link up to the first that is busy.
 Links::Progress Links::cross(Transit& transit, int from, int to, Time now) {
-  const Time wire_time = model_.path(from, to).wire_time(transit.bytes);
+  const std::uint32_t from_node = from / ranks_per_node_;
+  const std::uint32_t to_node = to / ranks_per_node_;
+  const bool is_near = from_node == to_node;
+  const Path& path = is_near ? model_.network.within_node : model_.network.between_nodes;
+  const std::uint64_t bytes = path.wire_bytes(transit.bytes);
+  double bandwidth = 0;
+  Time wire_time{};
   for (;;) {
-    const Fabric::Hop hop = fabric_.hop(from, to, transit.place++);
+    const Hop hop =
+        is_near ? hop_within_node(from, to, transit.place) : fabric_->hop(from_node, to_node, transit.place);
+    if (hop.bandwidth != bandwidth) {
+      bandwidth = hop.bandwidth;
+      wire_time = time_for(bytes, bandwidth);
+    }
     Link& link = links_[hop.link];
     const Time start = std::max(now, link.free_at);
-    link.free_at = transit.tail = start + wire_time;
-    link.busy += wire_time;
-    transit.delay += hop.delay;
+    link.free_at = std::min(start + wire_time, end_of_time);
+    link.busy += link.free_at - start;
+    // A fast link cannot pass the tail on before a slow one has brought it.
+    transit.tail = std::max(transit.tail, link.free_at);
+    transit.delay = std::min(transit.delay + hop.delay, end_of_time);
     if (hop.last) return {.time = transit.tail + transit.delay, .arrived = true};
     if (start > now) return {.time = start};
   }
 }
 
+// A rank copies one packet out and one packet in at a time.
+Hop Links::hop_within_node(int from, int to, std::uint32_t& place) const {
+  const Network& network = model_.network;
+  const auto way_out = [&](int rank) { return first_rank_link_ + 2 * static_cast<std::size_t>(rank); };
+  const std::uint32_t step = place++;
+  if (step == 0) return {.link = way_out(from), .bandwidth = network.within_node.bandwidth};
+  if (step == 1 && network.memory_bandwidth != 0) {
+    return {.link = first_memory_ + from / ranks_per_node_, .bandwidth = network.memory_bandwidth};
+  }
+  return {.link = way_out(to) + 1, .bandwidth = network.within_node.bandwidth, .last = true};
+}
+
 std::optional<Links::Load> Links::busiest() const {
   const auto link = std::ranges::max_element(links_, {}, &Link::busy);
   if (link->busy == Time(0)) return std::nullopt;
-  return Load{.link = text("link ", link - links_.begin()), .busy = link->busy};
+  return Load{.link = name_of(link - links_.begin()), .busy = link->busy};
+}
+
+std::string Links::name_of(std::size_t link) const {
+  if (link < first_memory_) return fabric_->name_of(link);
+  if (link < first_rank_link_) return text("the memory of ", model_.node_name(static_cast<int>(link - first_memory_)));
+  const std::size_t index = link - first_rank_link_;
+  return text(index % 2 == 0 ? "from rank " : "to rank ", index / 2, " within its node");
 }
 
 }  // namespace weft::sim

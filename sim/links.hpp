@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "sim/divisor.hpp"
 #include "sim/fabric.hpp"
 #include "sim/model.hpp"
 #include "sim/shared_arrays.hpp"
@@ -32,6 +34,7 @@ class Links {
     Time busy{};
   };
 
+  // Throws if the job does not fit the topology.
   Links(const Model& model, SharedArrays& arrays);
 
   // Takes a packet between two ranks as far as it gets at `now`. Calls come in time order. Packets between the same
@@ -47,8 +50,15 @@ class Links {
     Time busy;
   };
 
+  Hop hop_within_node(int from, int to, std::uint32_t& place) const;
+  std::string name_of(std::size_t link) const;
+
   const Model& model_;
-  Fabric fabric_;
+  Divisor ranks_per_node_;
+  std::unique_ptr<Fabric> fabric_;
+  // After the fabric's links come a memory for each node, and a way out and a way in for each rank.
+  std::size_t first_memory_;
+  std::size_t first_rank_link_;
   std::span<Link> links_;
 };
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -14,12 +12,12 @@
 #include "platform/process.hpp"
 #include "platform/suggest.hpp"
 #include "platform/text.hpp"
+#include "platform/text_file.hpp"
 #include "sim/network_keys.hpp"
+#include "sim/quantity.hpp"
 
 namespace weft::sim {
 namespace {
-
-constexpr std::int64_t format_version = 1;
 
 bool is_file(std::string_view name) {
   std::error_code error;
@@ -32,22 +30,6 @@ std::string_view name_in(std::string_view request) {
   std::string_view name = request;
   while (name.find(',') != std::string_view::npos && !is_file(name)) name = name.substr(0, name.rfind(','));
   return name;
-}
-
-std::string read_description(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const BuiltInNetwork& network : built_in_networks()) {
-    if (network.name == name) return std::string(network.toml);
-    names.push_back(network.name);
-  }
-  if (!is_file(name)) {
-    throw std::runtime_error(text("unknown network '", name, "', and no file has that name; ", suggest(name, names)));
-  }
-  const std::ifstream file(to_path(name), std::ios::binary);
-  if (!file) throw std::runtime_error(text("cannot read the network file '", name, '\''));
-  std::ostringstream content;
-  content << file.rdbuf();
-  return content.str();
 }
 
 std::string place_of(const std::string& source, const toml::source_region& region) {
@@ -66,55 +48,56 @@ toml::table parse_toml(const std::string& source, std::string_view description) 
 // A bare number becomes text too, so that it is refused for its missing unit.
 std::string text_of(const toml::node& node) {
   if (const auto* string = node.as_string()) return string->get();
-  if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
   std::ostringstream out;
-  if (const std::optional<double> number = node.value<double>()) {
-    out << *number;
-  } else {
-    out << "a " << node.type();
-  }
+  node.visit([&](const auto& value) { out << value; });
   return out.str();
 }
 
-// Comes before all other checks, as a newer file may have keys that are unknown here.
-void check_version(const std::string& source, const toml::node* version) {
-  if (version == nullptr) {
-    throw std::runtime_error(text(source, ": a network file starts with 'version = ", format_version, '\''));
+Setting setting_of(const std::string& source, const std::string& key, const toml::node& node) {
+  Setting setting{.place = place_of(source, node.source()), .key = key};
+  if (const toml::table* table = node.as_table()) {
+    setting.kind = Setting::Kind::table;
+    for (const auto& [name, inner] : *table) {
+      Setting item = setting_of(source, text(key, key.empty() ? "" : ".", to_lower(name.str())), inner);
+      if (std::ranges::count(setting.items, item.key, &Setting::key) != 0) item.refuse("is given twice");
+      setting.items.push_back(std::move(item));
+    }
+  } else if (const toml::array* list = node.as_array()) {
+    setting.kind = Setting::Kind::list;
+    for (const toml::node& inner : *list) setting.items.push_back(setting_of(source, key, inner));
+  } else {
+    setting.value = text_of(node);
   }
-  if (text_of(*version) == text(format_version)) return;
-  throw std::runtime_error(text(place_of(source, version->source()),
-                                ": Weft MPI " WEFT_VERSION " reads only 'version = ", format_version,
-                                "' of the network format"));
+  return setting;
 }
 
-std::vector<Setting::Point> points_of(const std::string& source, const std::string& key, const toml::array& list) {
-  const auto refuse = [&](const toml::node& node) {
-    throw std::runtime_error(
-        text(place_of(source, node.source()), ": ", key, R"(: a list holds pairs such as ["1 KiB", "2 us"])"));
-  };
-  if (list.empty()) refuse(list);
-  std::vector<Setting::Point> points;
-  for (const toml::node& entry : list) {
-    const toml::array* pair = entry.as_array();
-    if (pair == nullptr || pair->size() != 2 || !pair->front().is_value() || !pair->back().is_value()) refuse(entry);
-    points.push_back({place_of(source, entry.source()), text_of(pair->front()), text_of(pair->back())});
-  }
-  return points;
-}
-
-void collect(const std::string& source, const std::string& prefix, const toml::table& table,
-             std::vector<Setting>& settings) {
-  for (const auto& [name, node] : table) {
-    const std::string key = text(prefix, name.str());
-    const std::string place = place_of(source, node.source());
-    if (const toml::table* inner = node.as_table()) {
-      collect(source, key + '.', *inner, settings);
-    } else if (const toml::array* list = node.as_array()) {
-      settings.push_back({place, key, "", points_of(source, key, *list)});
-    } else if (key != "version") {
-      settings.push_back({place, key, text_of(node), {}});
+void flatten(const Setting& table, std::vector<Setting>& settings) {
+  for (const Setting& item : table.items) {
+    if (item.kind == Setting::Kind::table) {
+      flatten(item, settings);
+    } else {
+      settings.push_back(item);
     }
   }
+}
+
+std::vector<Setting> settings_in(const std::string& source, std::string_view description) {
+  std::vector<Setting> settings;
+  flatten(setting_of(source, "", parse_toml(source, description)), settings);
+  return settings;
+}
+
+// Comes before all other checks, as a newer file may have keys that are unknown here.
+void take_version(const std::string& source, std::vector<Setting>& settings) {
+  const auto version = std::ranges::find(settings, "version", &Setting::key);
+  if (version == settings.end()) {
+    throw std::runtime_error(text(source, ": a network file starts with 'version = ", format_version, '\''));
+  }
+  if (parse_number(version->value) != format_version) {
+    throw std::runtime_error(text(version->place, ": Weft MPI " WEFT_VERSION " reads only 'version = ", format_version,
+                                  "' of the network format"));
+  }
+  settings.erase(version);
 }
 
 // `overrides` is empty or starts with a comma.
@@ -126,20 +109,38 @@ void collect_overrides(std::string_view overrides, std::vector<Setting>& setting
     if (equals == std::string::npos) {
       throw std::runtime_error(text("--net: '", item, "' is not key=value, as in latency=5us"));
     }
-    settings.push_back({"--net", item.substr(0, equals), item.substr(equals + 1), {}});
+    settings.push_back({.place = std::string(Setting::command_line),
+                        .key = to_lower(trim(item.substr(0, equals))),
+                        .value = item.substr(equals + 1)});
   }
 }
 
 }  // namespace
 
+std::string network_text(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const BuiltInNetwork& network : built_in_networks()) {
+    if (network.name == name || (network.name == to_lower(name) && !is_file(name))) return std::string(network.toml);
+    names.push_back(network.name);
+  }
+  if (is_file(name)) return read_text_file(name);
+  throw std::runtime_error(text("unknown network '", name, "', and no file has that name; ", suggest(name, names)));
+}
+
+std::string description_of(const BuiltInNetwork& network) {
+  return toml::parse(network.toml)["description"].value_or(std::string());
+}
+
+Network parse_network(const std::string& source, std::string_view toml, std::string_view overrides) {
+  std::vector<Setting> settings = settings_in(source, toml);
+  take_version(source, settings);
+  collect_overrides(overrides, settings);
+  return build_network(source, settings);
+}
+
 Network load_network(std::string_view request) {
   const std::string source(name_in(request));
-  const toml::table table = parse_toml(source, read_description(source));
-  check_version(source, table.get("version"));
-  std::vector<Setting> settings;
-  collect(source, "", table, settings);
-  collect_overrides(request.substr(source.size()), settings);
-  return build_network(source, settings);
+  return parse_network(source, network_text(source), request.substr(source.size()));
 }
 
 }  // namespace weft::sim

@@ -2,70 +2,54 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <stdexcept>
 #include <string_view>
 
-#include "platform/suggest.hpp"
-#include "platform/text.hpp"
 #include "sim/arena.hpp"
 #include "sim/quantity.hpp"
+#include "sim/topology_keys.hpp"
 
 namespace weft::sim {
 namespace {
 
-// Runs `action`, and puts the place and the key in front of the cause that it throws.
-template <class Action>
-void blaming(const std::string& place, const std::string& key, Action action) {
-  try {
-    action();
-  } catch (const std::invalid_argument& cause) {
-    throw std::runtime_error(text(place, ": ", key, ": ", cause.what()));
-  }
-}
-
-const std::string& single(const Setting& setting) {
-  if (!setting.points.empty()) throw std::invalid_argument("takes one value, not a list");
-  return setting.value;
-}
-
 Curve read_curve(const Setting& setting) {
-  if (setting.points.empty()) return Curve(parse_time(setting.value));
-  if (setting.points.size() > Curve::max_points) {
-    throw std::invalid_argument(text("has ", setting.points.size(), " points; the limit is ", Curve::max_points));
+  if (setting.kind == Setting::Kind::value) return Curve(setting.read(parse_time));
+  const std::string pairs = R"(a list holds pairs such as ["1 KiB", "2 us"])";
+  if (setting.items.empty()) setting.refuse(pairs);
+  if (setting.items.size() > Curve::max_points) {
+    setting.refuse(text("has ", setting.items.size(), " points; the limit is ", Curve::max_points));
   }
   Curve curve;
   std::uint64_t least = 0;
-  for (const Setting::Point& point : setting.points) {
-    blaming(point.place, setting.key, [&] {
-      const std::uint64_t bytes = parse_size(point.size);
-      if (bytes < least) throw std::invalid_argument(text("sizes must rise, but '", point.size, "' does not"));
-      curve.add(bytes, parse_time(point.time));
-      least = bytes + 1;
-    });
+  for (const Setting& point : setting.items) {
+    if (point.kind != Setting::Kind::list || point.items.size() != 2) point.refuse(pairs);
+    const std::uint64_t bytes = point.items[0].read(parse_size);
+    if (bytes < least) point.refuse(text("sizes must rise, but '", point.items[0].value, "' does not"));
+    curve.add(bytes, point.items[1].read(parse_time));
+    least = bytes + 1;
   }
   return curve;
 }
 
-std::uint64_t read_size(const Setting& setting, std::uint64_t least, std::uint64_t most) {
-  const std::uint64_t bytes = parse_size(single(setting));
-  if (bytes >= least && bytes <= most) return bytes;
-  throw std::invalid_argument(
-      text('\'', setting.value, "' is not from ", format_size(least), " to ", format_size(most)));
+Curve read_rising_curve(const Setting& setting) {
+  const Curve curve = read_curve(setting);
+  if (!std::ranges::is_sorted(curve.points(), {}, &Curve::Point::time)) setting.refuse("its times must not fall");
+  if (curve.points().size() == 1 && curve.least() != Time(0)) {
+    setting.refuse(R"(takes 0 s, or two pairs or more, as in [["0 B", "0 s"], ["1 MiB", "50 us"]])");
+  }
+  return curve;
 }
 
-Topology read_topology(const Setting& setting) {
-  const std::string_view written = single(setting);
-  if (written == "switch") return {};
-  constexpr std::string_view fat_tree = "fat-tree:";
-  if (!written.starts_with(fat_tree)) {
-    throw std::invalid_argument(text('\'', written, "' is unknown; choose from switch, fat-tree:ARITY"));
-  }
-  const double arity = parse_number(written.substr(fat_tree.size())).value_or(0);
-  if (arity < 2 || arity > 65'536 || arity != std::floor(arity)) {
-    throw std::invalid_argument(text('\'', written, "' needs a whole arity from 2 to 65536, as in fat-tree:4"));
-  }
-  return {.shape = Topology::Shape::fat_tree, .arity = static_cast<int>(arity)};
+std::uint64_t read_size(const Setting& setting, std::uint64_t least) {
+  const std::uint64_t bytes = setting.read(parse_size);
+  if (bytes >= least && bytes <= Arena::max_block) return bytes;
+  setting.refuse(
+      text('\'', setting.value, "' is not from ", format_size(least), " to ", format_size(Arena::max_block)));
+}
+
+bool read_truth(const Setting& setting) {
+  const std::string written = to_lower(setting.single());
+  if (written != "true" && written != "false") setting.refuse(text('\'', setting.value, "' is not true or false"));
+  return written == "true";
 }
 
 void set_name(Network& network, std::string_view name) {
@@ -73,43 +57,23 @@ void set_name(Network& network, std::string_view name) {
   name.copy(network.name.data(), network.name.size() - 1);
 }
 
-template <Path Network::* Which, Curve Path::* Field>
-void set_curve(Network& network, const Setting& setting) {
-  network.*Which.*Field = read_curve(setting);
+template <auto Part, auto Field, auto Read>
+void set(Network& network, const Setting& setting) {
+  network.*Part.*Field = Read(setting);
 }
 
-template <Path Network::* Which>
-void set_bandwidth(Network& network, const Setting& setting) {
-  (network.*Which).bandwidth = parse_rate(single(setting));
+template <auto Parse>
+auto parsed(const Setting& setting) {
+  return setting.read(Parse);
 }
 
-template <std::uint64_t Path::* Field, std::uint64_t Least>
-void set_wire_size(Network& network, const Setting& setting) {
-  network.between_nodes.*Field = read_size(setting, Least, Arena::max_block);
+template <std::uint64_t Least>
+std::uint64_t size_from(const Setting& setting) {
+  return read_size(setting, Least);
 }
 
-template <Offload Network::* Which>
-void set_enabled(Network& network, const Setting& setting) {
-  const std::string& written = single(setting);
-  if (written != "true" && written != "false") throw std::invalid_argument("is true or false");
-  (network.*Which).present = written == "true";
-}
-
-template <Offload Network::* Which, Time Offload::* Field>
-void set_offload_time(Network& network, const Setting& setting) {
-  network.*Which.*Field = parse_time(single(setting));
-}
-
-template <Offload Network::* Which>
-void set_offload_latency(Network& network, const Setting& setting) {
-  (network.*Which).latency = read_curve(setting);
-}
-
-double read_speed(const Setting& setting) {
-  const double speed = parse_number(single(setting)).value_or(0);
-  if (speed >= 1e-6 && speed <= 1e6) return speed;
-  throw std::invalid_argument(text('\'', setting.value, "' is not a number from 0.000001 to 1000000"));
-}
+// Read once all the other keys are known.
+void later(Network& /*network*/, const Setting& /*setting*/) {}
 
 struct Key {
   std::string_view name;
@@ -118,76 +82,143 @@ struct Key {
 
 constexpr auto between = &Network::between_nodes;
 constexpr auto within = &Network::within_node;
+constexpr auto dma = &Network::remote_dma;
+constexpr auto atomics = &Network::atomics;
+constexpr auto broadcast = &Network::broadcast;
 
 // Users' files outlive releases: keys may be added, but none may go or change its meaning or its default.
 constexpr auto keys = std::to_array<Key>({
-    {"name", [](Network& n, const Setting& s) { set_name(n, single(s)); }},
-    {"description", [](Network&, const Setting& s) { single(s); }},
-    {"topology", [](Network& n, const Setting& s) { n.topology = read_topology(s); }},
-    {"switch_latency", [](Network& n, const Setting& s) { n.switch_latency = parse_time(single(s)); }},
-    {"packet_size", [](Network& n, const Setting& s) { n.packet_size = read_size(s, 4096, Arena::max_block); }},
-    {"eager_limit", [](Network& n, const Setting& s) { n.eager_limit = parse_size(single(s)); }},
-    {"latency", set_curve<between, &Path::latency>},
-    {"bandwidth", set_bandwidth<between>},
-    {"send_overhead", set_curve<between, &Path::send_overhead>},
-    {"receive_overhead", set_curve<between, &Path::receive_overhead>},
-    {"gap", set_curve<between, &Path::gap>},
-    {"framing", set_wire_size<&Path::framing, 0>},
-    {"cell_payload", set_wire_size<&Path::cell_payload, 1>},
-    {"cell_size", set_wire_size<&Path::cell_size, 1>},
-    {"node.latency", set_curve<within, &Path::latency>},
-    {"node.bandwidth", set_bandwidth<within>},
-    {"node.send_overhead", set_curve<within, &Path::send_overhead>},
-    {"node.receive_overhead", set_curve<within, &Path::receive_overhead>},
-    {"node.gap", set_curve<within, &Path::gap>},
-    {"node.speed", [](Network& n, const Setting& s) { n.node_speed = read_speed(s); }},
-    {"remote_dma.enabled", set_enabled<&Network::remote_dma>},
-    {"remote_dma.overhead", set_offload_time<&Network::remote_dma, &Offload::overhead>},
-    {"remote_dma.latency", set_offload_latency<&Network::remote_dma>},
-    {"remote_dma.gap", set_offload_time<&Network::remote_dma, &Offload::gap>},
-    {"atomics.enabled", set_enabled<&Network::atomics>},
-    {"atomics.overhead", set_offload_time<&Network::atomics, &Offload::overhead>},
-    {"atomics.latency", set_offload_latency<&Network::atomics>},
-    {"atomics.gap", set_offload_time<&Network::atomics, &Offload::gap>},
-    {"broadcast.enabled", set_enabled<&Network::broadcast>},
-    {"broadcast.overhead", set_offload_time<&Network::broadcast, &Offload::overhead>},
-    {"broadcast.latency", set_offload_latency<&Network::broadcast>},
-    {"broadcast.gap", set_offload_time<&Network::broadcast, &Offload::gap>},
+    {"name", [](Network& n, const Setting& s) { set_name(n, s.single()); }},
+    {"description", [](Network&, const Setting& s) { s.single(); }},
+    {"topology", [](Network& n, const Setting& s) { n.topology = s.read(parse_topology); }},
+    {"oversubscription", later},
+    {"switch_latency", [](Network& n, const Setting& s) { n.switch_latency = s.read(parse_time); }},
+    {"packet_size", [](Network& n, const Setting& s) { n.packet_size = read_size(s, 4096); }},
+    {"eager_limit", [](Network& n, const Setting& s) { n.eager_limit = s.read(parse_size); }},
+    {"latency", set<between, &Path::latency, read_curve>},
+    {"bandwidth", set<between, &Path::bandwidth, parsed<parse_rate>>},
+    {"send_overhead", set<between, &Path::send_overhead, read_curve>},
+    {"receive_overhead", set<between, &Path::receive_overhead, read_curve>},
+    {"gap", set<between, &Path::gap, read_curve>},
+    {"stream_delay", set<between, &Path::stream_delay, read_rising_curve>},
+    {"framing", set<between, &Path::framing, size_from<0>>},
+    {"frame_payload", set<between, &Path::frame_payload, size_from<1>>},
+    {"frame_overhead", set<between, &Path::frame_overhead, size_from<0>>},
+    {"cell_payload", set<between, &Path::cell_payload, size_from<1>>},
+    {"cell_size", set<between, &Path::cell_size, size_from<1>>},
+    {"node.latency", set<within, &Path::latency, read_curve>},
+    {"node.bandwidth", set<within, &Path::bandwidth, parsed<parse_rate>>},
+    {"node.send_overhead", set<within, &Path::send_overhead, read_curve>},
+    {"node.receive_overhead", set<within, &Path::receive_overhead, read_curve>},
+    {"node.gap", set<within, &Path::gap, read_curve>},
+    {"node.stream_delay", set<within, &Path::stream_delay, read_rising_curve>},
+    {"node.memory_bandwidth", [](Network& n, const Setting& s) { n.memory_bandwidth = s.read(parse_rate); }},
+    {"node.speed", [](Network& n, const Setting& s) { n.node_speed = s.read(parse_speed); }},
+    {"remote_dma.enabled", set<dma, &Offload::present, read_truth>},
+    {"remote_dma.overhead", set<dma, &Offload::overhead, parsed<parse_time>>},
+    {"remote_dma.latency", set<dma, &Offload::latency, read_curve>},
+    {"remote_dma.gap", set<dma, &Offload::gap, parsed<parse_time>>},
+    {"atomics.enabled", set<atomics, &Offload::present, read_truth>},
+    {"atomics.overhead", set<atomics, &Offload::overhead, parsed<parse_time>>},
+    {"atomics.latency", set<atomics, &Offload::latency, read_curve>},
+    {"atomics.gap", set<atomics, &Offload::gap, parsed<parse_time>>},
+    {"broadcast.enabled", set<broadcast, &Offload::present, read_truth>},
+    {"broadcast.overhead", set<broadcast, &Offload::overhead, parsed<parse_time>>},
+    {"broadcast.latency", set<broadcast, &Offload::latency, read_curve>},
+    {"broadcast.gap", set<broadcast, &Offload::gap, parsed<parse_time>>},
+    {"graph.nodes", later},
+    {"graph.switches", later},
+    {"graph.buses", later},
+    {"graph.links", later},
 });
 
-Network default_network(std::string_view name) {
-  Network network;
-  set_name(network, name);
-  network.packet_size = network.eager_limit = std::uint64_t{16} * 1024;
-  network.within_node.latency = Curve(std::chrono::nanoseconds(200));
-  network.within_node.bandwidth = 10e9;
-  return network;
-}
+// The rules that span several keys.
+class Builder {
+ public:
+  Builder(const std::string& source, const std::vector<Setting>& settings, Network& network)
+      : source_(source), settings_(settings), network_(network) {}
 
-void apply(Network& network, const Setting& setting) {
-  const auto key = std::ranges::find(keys, setting.key, &Key::name);
-  if (key == keys.end()) {
-    std::array<std::string_view, keys.size()> names;
-    std::ranges::transform(keys, names.begin(), &Key::name);
-    throw std::runtime_error(text(setting.place, ": unknown key '", setting.key, "'; ", suggest(setting.key, names)));
+  void check_wire() const {
+    for (const std::string_view key : {"latency", "bandwidth"}) {
+      if (find(key) == nullptr) throw std::runtime_error(text(source_, ": the key '", key, "' is missing"));
+    }
+    check_pair("cell_payload", "cell_size");
+    check_pair("frame_payload", "frame_overhead");
+    if (network_.between_nodes.cell_size < network_.between_nodes.cell_payload) {
+      find("cell_size")->refuse("is smaller than cell_payload");
+    }
   }
-  blaming(setting.place, setting.key, [&] { key->apply(network, setting); });
-}
+
+  // To give an ability's cost is to give the ability.
+  void enable_offloads() {
+    const auto enable = [&](Offload& offload, const std::string& table) {
+      if (find(table + "enabled") == nullptr) offload.present = find_in(table) != nullptr;
+    };
+    enable(network_.remote_dma, "remote_dma.");
+    enable(network_.atomics, "atomics.");
+    enable(network_.broadcast, "broadcast.");
+    if (network_.atomics.present && find_in("remote_dma.") == nullptr) find_in("atomics.")->refuse("needs remote_dma");
+    if (!network_.remote_dma.present) network_.atomics.present = false;
+  }
+
+  void finish_topology() {
+    Topology& topology = network_.topology;
+    const Setting* shape = find("topology");
+    if (shape == nullptr && find_in("graph.") != nullptr) topology.shape = Topology::Shape::graph;
+    if (const Setting* ratio = find("oversubscription")) {
+      topology.oversubscription = ratio->read(parse_oversubscription);
+      // The command line may try another topology on a file's fat tree.
+      const bool is_replaced = shape != nullptr && shape->is_override() && !ratio->is_override();
+      if (topology.oversubscription != 1 && topology.shape != Topology::Shape::fat_tree && !is_replaced) {
+        ratio->refuse("needs a topology such as fat-tree:18");
+      }
+    }
+    if (topology.shape == Topology::Shape::graph) {
+      const GraphLists lists{find("graph.nodes"), find("graph.switches"), find("graph.buses"), find("graph.links")};
+      if (lists.nodes == nullptr) (shape != nullptr ? shape : find_in("graph."))->refuse("a graph needs graph.nodes");
+      read_graph(lists, network_.between_nodes.bandwidth, network_.graph);
+    } else if (const Setting* list = find_in("graph."); list != nullptr && !shape->is_override()) {
+      list->refuse(text("needs the topology 'graph', not '", shape->value, '\''));
+    }
+  }
+
+ private:
+  template <class Test>
+  const Setting* last_that(Test test) const {
+    const auto found = std::find_if(settings_.rbegin(), settings_.rend(), test);
+    return found == settings_.rend() ? nullptr : &*found;
+  }
+  const Setting* find(std::string_view key) const {
+    return last_that([&](const Setting& setting) { return setting.key == key; });
+  }
+  const Setting* find_in(std::string_view table) const {
+    return last_that([&](const Setting& setting) { return setting.key.starts_with(table); });
+  }
+
+  void check_pair(std::string_view one, std::string_view other) const {
+    if (find(one) != nullptr && find(other) == nullptr) find(one)->refuse(text("needs ", other, " too"));
+    if (find(other) != nullptr && find(one) == nullptr) find(other)->refuse(text("needs ", one, " too"));
+  }
+
+  const std::string& source_;
+  const std::vector<Setting>& settings_;
+  Network& network_;
+};
 
 }  // namespace
 
 Network build_network(const std::string& source, const std::vector<Setting>& settings) {
-  Network network = default_network(source);
-  for (const Setting& setting : settings) apply(network, setting);
+  Network network;
+  set_name(network, source);
+  network.packet_size = network.eager_limit = std::uint64_t{16} * 1024;
+  network.within_node.latency = Curve(std::chrono::nanoseconds(200));
+  network.within_node.bandwidth = 10e9;
+  for (const Setting& setting : settings) find_key(keys, setting).apply(network, setting);
 
-  const auto given = [&](std::string_view key) { return std::ranges::count(settings, key, &Setting::key) != 0; };
-  for (const std::string_view key : {"latency", "bandwidth"}) {
-    if (!given(key)) throw std::runtime_error(text(source, ": the key '", key, "' is missing"));
-  }
-  const Path& path = network.between_nodes;
-  if (given("cell_size") != given("cell_payload") || path.cell_size < path.cell_payload) {
-    throw std::runtime_error(text(source, ": cells need both cell_payload and a cell_size that is no smaller"));
-  }
+  Builder builder(source, settings, network);
+  builder.check_wire();
+  builder.enable_offloads();
+  builder.finish_topology();
   return network;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sim/model.hpp"
 
@@ -22,7 +23,10 @@ class Port {
 
   // What a packet takes of its window: the memory that it ties up.
   static std::uint64_t weight(std::uint64_t bytes) { return bytes + 128; }
-  std::uint64_t window(int peer) const { return way(peer).window; }
+  // Both ends of a pair get the same answer.
+  std::uint64_t window(int peer) const {
+    return graph_windows_.empty() || is_near(peer) ? way(peer).window : graph_windows_[peer / ranks_per_node_];
+  }
   // How long the news takes that some of a window is free again.
   Time credit_delay(int peer) const;
 
@@ -33,14 +37,25 @@ class Port {
     Time next_start{};
   };
 
+  // Full packets to one peer, with no other between them.
+  struct Stream {
+    int peer = 0;
+    std::uint64_t bytes = 0;
+    Time end{};  // of its last packet on the wire
+  };
+
+  Time start_in_stream(const Path& path, int destination, std::uint64_t bytes, Time earliest);
   bool is_near(int peer) const { return peer >= first_near_ && peer - first_near_ < ranks_per_node_; }
   const Way& way(int peer) const { return is_near(peer) ? near_ : far_; }
 
   int first_near_;
   int ranks_per_node_;
+  std::uint64_t packet_size_;
   Time lookahead_;
   Way near_;
   Way far_;
+  std::vector<std::uint64_t> graph_windows_;  // by node, where links are unlike
+  Stream stream_;
 };
 
 }  // namespace weft::sim

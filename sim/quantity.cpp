@@ -6,6 +6,7 @@
 #include <limits>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "platform/text.hpp"
 
@@ -47,10 +48,13 @@ constexpr auto rate_spellings = std::to_array<Unit>({{"KiB/s", 0x1p10},
   throw std::invalid_argument(text('\'', written, "' ", cause));
 }
 
-std::string_view trim(std::string_view written) {
-  while (written.starts_with(' ')) written.remove_prefix(1);
-  while (written.ends_with(' ')) written.remove_suffix(1);
-  return written;
+// Letter case does not matter, except where it alone tells bytes from bits.
+bool spells(std::string_view written, std::string_view unit) {
+  const std::string lower = to_lower(unit);
+  if (to_lower(written) != lower) return false;
+  const std::size_t letter = lower.find('b');
+  const bool is_ambiguous = lower.ends_with("b/s") || lower.ends_with("bps");
+  return !is_ambiguous || written[letter] == unit[letter];
 }
 
 // Removes the number from the front of `rest`.
@@ -71,7 +75,7 @@ double parse(std::string_view written, const Dimension& dimension) {
   rest = trim(rest);
   for (const auto units : {dimension.units, dimension.other_spellings}) {
     for (const Unit& unit : units) {
-      if (unit.name == rest) return *number * unit.value;
+      if (spells(rest, unit.name)) return *number * unit.value;
     }
   }
   std::string names;
@@ -79,22 +83,54 @@ double parse(std::string_view written, const Dimension& dimension) {
   refuse(written, text(rest.empty() ? "has no unit" : "has an unknown unit", "; use one of ", names));
 }
 
-std::string format(double value, std::span<const Unit> units) {
+std::string format(double value, std::span<const Unit> units, int figures = 4) {
   Unit best = units.front();
   for (const Unit& unit : units) {
     if (unit.value <= value) best = unit;
   }
   std::array<char, 32> digits{};
-  const auto written =
-      std::to_chars(digits.data(), digits.data() + digits.size(), value / best.value, std::chars_format::general, 4);
+  const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), value / best.value,
+                                     std::chars_format::general, figures);
   return text(std::string_view(digits.data(), written.ptr), ' ', best.name);
 }
 
 }  // namespace
 
+std::string_view trim(std::string_view written) {
+  // The last is a no-break space, as pasted from a web page.
+  static constexpr std::array<std::string_view, 4> blanks{" ", "\t", "\r", "\u00a0"};
+  for (std::size_t before = 0; std::exchange(before, written.size()) != written.size();) {
+    for (const std::string_view blank : blanks) {
+      if (written.starts_with(blank)) written.remove_prefix(blank.size());
+      if (written.ends_with(blank)) written.remove_suffix(blank.size());
+    }
+  }
+  return written;
+}
+
+std::string to_lower(std::string_view written) {
+  std::string lower(written);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
 std::optional<double> parse_number(std::string_view written) {
   const std::optional<double> number = take_number(written);
   return written.empty() ? number : std::nullopt;
+}
+
+std::optional<int> parse_count(std::string_view written, int least, int most) {
+  const std::optional<double> number = parse_number(written);
+  if (!number || *number < least || *number > most || *number != std::floor(*number)) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
+double parse_speed(std::string_view written) {
+  const double speed = parse_number(trim(written)).value_or(0);
+  if (speed < 1e-6 || speed > 1e6) refuse(written, "is not a number from 0.000001 to 1000000");
+  return speed;
 }
 
 Time parse_time(std::string_view written) {
@@ -110,7 +146,7 @@ std::uint64_t parse_size(std::string_view written) {
 }
 
 double parse_rate(std::string_view written) {
-  if (trim(written) == "unlimited") return std::numeric_limits<double>::infinity();
+  if (to_lower(trim(written)) == "unlimited") return std::numeric_limits<double>::infinity();
   const double rate = parse(written, {rate_units, rate_spellings});
   if (rate < 1) refuse(written, "is under the limit of 1 B/s");
   return rate;
@@ -119,5 +155,7 @@ double parse_rate(std::string_view written) {
 std::string format_time(Time time) { return format(to_seconds(time), time_units); }
 
 std::string format_size(std::uint64_t bytes) { return format(static_cast<double>(bytes), size_units); }
+
+std::string format_rate(double bytes_a_second) { return format(bytes_a_second, std::span(rate_units).first(4), 5); }
 
 }  // namespace weft::sim

@@ -10,9 +10,16 @@
 
 namespace weft::sim {
 
+std::string_view trim(std::string_view written);
+std::string to_lower(std::string_view written);
+
 // Empty unless all of `written` is a finite number.
 std::optional<double> parse_number(std::string_view written);
+// Likewise, for a whole number in a range.
+std::optional<int> parse_count(std::string_view written, int least, int most);
 
+// How many times faster than this machine.
+double parse_speed(std::string_view written);
 Time parse_time(std::string_view written);
 std::uint64_t parse_size(std::string_view written);
 // In bytes a second. "unlimited" is infinity.
@@ -21,5 +28,7 @@ double parse_rate(std::string_view written);
 // To four figures, in the unit that suits.
 std::string format_time(Time time);
 std::string format_size(std::uint64_t bytes);
+// To five figures, which a fit needs.
+std::string format_rate(double bytes_a_second);
 
 }  // namespace weft::sim

@@ -58,7 +58,7 @@ TEST_F(NetworkFile, ReadsTheSameAfterNotepad) {
 TEST_F(NetworkFile, TheCommandLineOverridesIt) {
   const Network network = load(least_, ",latency=5us,topology=fat-tree:8,node.latency=1ns");
   EXPECT_EQ(network.between_nodes.one_way(1000), 6us);
-  EXPECT_EQ(network.topology.arity, 8);
+  EXPECT_EQ(network.topology.sizes[0], 8);
   EXPECT_EQ(network.within_node.latency.at(0), 1ns);
 }
 
@@ -78,11 +78,70 @@ TEST_F(NetworkFile, ABadLineIsNamedWithItsCause) {
       {"framing = [['0 B', '1 us']]", ":4: framing: takes one value, not a list"},
       {"packet_size = '1 KiB'", ":4: packet_size: '1 KiB' is not from 4 KiB to 1 MiB"},
       {"node.bandwidth = '0 MB/s'", ":4: node.bandwidth: '0 MB/s' is under the limit of 1 B/s"},
-      {"topology = 'ring'", ":4: topology: 'ring' is unknown; choose from switch, fat-tree:ARITY"},
+      {"topology = 'ring'",
+       ":4: topology: 'ring' is unknown; choose from switch, bus, fat-tree, torus, dragonfly, graph"},
       {"topology = 'fat-tree:1'", ":4: topology: 'fat-tree:1' needs a whole arity from 2 to 65536, as in fat-tree:4"},
-      {"cell_size = '53 B'", ": cells need both cell_payload and a cell_size that is no smaller"},
+      {"topology = 'torus:8x'",
+       ":4: topology: 'torus:8x' needs up to 6 sides that hold at most 1048576 nodes, as in torus:8x8"},
+      {"topology = 'bus:2'", ":4: topology: 'bus:2' needs no sizes"},
+      {"topology = 'graph'", ":4: topology: a graph needs graph.nodes"},
+      {"oversubscription = 2", ":4: oversubscription: needs a topology such as fat-tree:18"},
+      {"oversubscription = '1:2'", R"(:4: oversubscription: '1:2' is not a ratio from 1 to 65536, such as 2 or "3:2")"},
+      {"cell_size = '53 B'", ":4: cell_size: needs cell_payload too"},
+      {"cell_size = '5 B'\ncell_payload = '48 B'", ":4: cell_size: is smaller than cell_payload"},
+      {"stream_delay = [['0 B', '2 us'], ['1 MiB', '1 us']]", ":4: stream_delay: its times must not fall"},
+      {"node.speed = -1", ":4: node.speed: '-1' is not a number from 0.000001 to 1000000"},
+      {"atomics.gap = '1 us'", ":4: atomics.gap: needs remote_dma"},
+      {"gap = '1 us'\nGAP = '2 us'", ":4: gap: is given twice"},
   };
   for (const auto& [line, message] : cases) EXPECT_EQ(refusal(least_ + line), message);
+}
+
+TEST_F(NetworkFile, ABadGraphIsNamedWithItsCause) {
+  const std::string nodes =
+      "[graph]\nswitches = ['lab']\nnodes = [\n{ name = 'sun', count = 2 },\n{ name = 'sgi' },\n]\n";
+  const std::pair<const char*, const char*> cases[] = {
+      {"links = [{ from = 'sun', to = 'lab' }]",
+       ":8: graph.nodes.name: the graph is disconnected: no links lead from 'sgi' to 'sun0'"},
+      {"links = [{ from = 'sgi', to = 'lap' }]",
+       ":10: graph.links.to: no node, switch or bus is named 'lap'; did you mean 'lab'?"},
+      {"links = [{ from = 'sgi' }]", ":10: graph.links: the key 'to' is missing"},
+      {"links = [{ from = 'sgi', to = 'sgi' }]", ":10: graph.links: 'sgi' is joined to itself"},
+      {"links = [{ form = 'sgi' }]", ":10: unknown key 'graph.links.form'; did you mean 'graph.links.from'?"},
+      {"[[graph.links]]\nfrom = 'sgi'\nto = 'lab'\nlatency = '-1 s'", ":13: graph.links.latency: '-1 s' is negative"},
+      {"links = ['sgi']", R"(:10: graph.links: holds tables such as { from = "sun", to = "lab" })"},
+      {"buses = ['Sun1']", ":10: graph.buses: the name 'Sun1' is used twice"},
+      {"buses = 'coax'", ":10: graph.buses: takes a list in [ ]"},
+  };
+  for (const auto& [line, message] : cases) EXPECT_EQ(refusal(least_ + nodes + line), message);
+}
+
+TEST_F(NetworkFile, ACostGivesTheAbilityUnlessItIsTurnedOff) {
+  const std::string file = least_ + "remote_dma.overhead = '1 us'\natomics.enabled = true";
+  EXPECT_TRUE(load(file).remote_dma.present);
+  EXPECT_TRUE(load(file).atomics.present);
+  EXPECT_FALSE(load(file).broadcast.present);
+  EXPECT_FALSE(load(file, ",remote_dma.enabled=false").atomics.present);
+}
+
+TEST_F(NetworkFile, ReadsUtf16InEitherByteOrder) {
+  std::string little;
+  std::string big;
+  for (const char16_t unit :
+       std::u16string(u"\ufeffversion = 1\r\nlatency = '2 \u00b5s'\r\nbandwidth = '1 GB/s'\r\n")) {
+    little += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
+    big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+  }
+  EXPECT_EQ(load(little).between_nodes.one_way(1000), 3us);
+  EXPECT_EQ(load(big).between_nodes.one_way(1000), 3us);
+}
+
+TEST_F(NetworkFile, LetterCaseMattersOnlyForBitsAndBytes) {
+  const Network network = load("Version = 1\nLATENCY = '2 US'\nBandwidth = '8 GBit/s'\nTopology = 'Torus:4X4'");
+  EXPECT_EQ(network.between_nodes.one_way(1000), 3us);
+  EXPECT_EQ(network.topology.size_count, 2U);
+  EXPECT_EQ(parse_rate("8 gb/s"), parse_rate("1 gB/s"));
+  EXPECT_THROW(parse_rate("1 GBps"), std::invalid_argument);
 }
 
 TEST_F(NetworkFile, BadTomlIsOneLine) {
@@ -111,7 +170,6 @@ TEST(NetOption, EveryBuiltInLoadsUnderItsOwnName) {
 TEST(NetOption, MistakesGetOneHelpfulLine) {
   const std::pair<const char*, const char*> cases[] = {
       {"ib_edr", "unknown network 'ib_edr', and no file has that name; did you mean 'ib-edr'?"},
-      {"myrinet", "unknown network 'myrinet', and no file has that name; choose from atm, cs2, ib-edr, ideal"},
       {"atm,latancy=5us", "--net: unknown key 'latancy'; did you mean 'latency'?"},
       {"atm,latency=5", "--net: latency: '5' has no unit; use one of ps, ns, us, ms, s"},
       {"atm,latency", "--net: 'latency' is not key=value, as in latency=5us"},

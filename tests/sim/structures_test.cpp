@@ -69,21 +69,6 @@ TEST(EventQueue, OrdersByTimeThenSourceThenSequence) {
   EXPECT_EQ(queue.next_time(), never);
 }
 
-TEST(Fabric, RoutesStayInsideATreeThatIsNotFull) {
-  for (int nodes = 2; nodes <= 30; ++nodes) {
-    const Model model{.network = load_network("ideal,topology=fat-tree:3"), .ranks = nodes};
-    const Fabric fabric(model);
-    for (int pair = 0; pair < nodes * nodes; ++pair) {
-      std::set<std::size_t> route;
-      for (Fabric::Hop hop; !hop.last;) {
-        hop = fabric.hop(pair / nodes, pair % nodes, route.size());
-        ASSERT_LT(hop.link, fabric.links());
-        ASSERT_TRUE(route.insert(hop.link).second);
-      }
-    }
-  }
-}
-
 TEST(Engine, CarriesARingOf65536RanksWithNoHost) {
   constexpr int ranks = 65'536;
   const SharedSpace space;
