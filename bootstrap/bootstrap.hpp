@@ -16,6 +16,9 @@ namespace weft {
 enum class DeviceKind { shm, tcp, sim };
 
 struct Job {
+  // Whether ranks have to take turns on the cores.
+  bool is_crowded() const { return size > cores; }
+
   std::uint32_t id = 0;
   int rank = 0;
   int size = 1;

@@ -46,7 +46,7 @@ Task allgather(const Round& round, const Buffer& own, const Blocks& all) {
   const Load load = load_of(all, round.size());
   if (round.size() == 1 || load.bytes == 0) return {};
   switch (choose(round, Collective::allgather, load)) {
-    case Algorithm::on_node: allgather_on_node(hall_of(round), own.is_in_place() ? place : own, all); return {};
+    case Algorithm::on_node: allgather_on_node(round, own.is_in_place() ? place : own, all); return {};
     case Algorithm::direct:
       return exchange_directly(round, [place](int /*to*/) { return place; }, [all](int from) { return all[from]; });
     case Algorithm::ring: return spread_by_ring(round, all);

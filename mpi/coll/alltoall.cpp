@@ -56,7 +56,7 @@ Task alltoall(const Round& round, const Blocks& out, const Blocks& in) {
   const Load load = in.is_regular() ? Load{in[0].bytes()} : Load{}.without(bruck, on_node);
   const Blocks& source = out.is_in_place() ? in : out;
   switch (choose(round, Collective::alltoall, out.is_in_place() ? load.without(direct) : load)) {
-    case on_node: alltoall_on_node(hall_of(round), source, in); return {};
+    case on_node: alltoall_on_node(round, source, in); return {};
     case direct: return alltoall_direct(round, out, in);
     case bruck: return alltoall_bruck(round, source, in);
     default: return alltoall_pairwise(round, out, in);

@@ -46,7 +46,7 @@ Task barrier(const Round& round) {
   if (round.is_inter()) return barrier_between(round);
   if (round.size() == 1) return {};
   switch (choose(round, Collective::barrier, {})) {
-    case Algorithm::on_node: barrier_on_node(hall_of(round)); return {};
+    case Algorithm::on_node: barrier_on_node(round); return {};
     case Algorithm::direct: return barrier_direct(round);
     case Algorithm::node_aware: return barrier_node_aware(round);
     default: return barrier_bruck(round);

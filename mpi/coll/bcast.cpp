@@ -54,7 +54,7 @@ Task bcast(const Round& round, const Buffer& data, int root) {
   if (round.is_inter()) return bcast_between(round, data, root);
   if (round.size() == 1 || data.bytes() == 0) return {};
   switch (choose(round, Collective::bcast, {data.bytes()})) {
-    case Algorithm::on_node: bcast_on_node(hall_of(round), data, root); return {};
+    case Algorithm::on_node: bcast_on_node(round, data, root); return {};
     case Algorithm::direct: return bcast_direct(round, data, root);
     case Algorithm::bruck: return bcast_in_pieces(round, data, root, false);
     case Algorithm::ring: return bcast_in_pieces(round, data, root, true);

@@ -12,8 +12,13 @@ namespace {
 constexpr int most_open = 16;
 constexpr std::int32_t refused = -1;
 
-// A piece of shared memory starts with the number of ranks that still use it.
-std::atomic<int>& users_of(const Mapping& memory) { return *reinterpret_cast<std::atomic<int>*>(memory.get()); }
+// The start of a piece of shared memory.
+struct Door {
+  std::atomic<int> users;
+  std::atomic<bool> is_broken;  // two ranks disagreed on a call, so nobody knows any more which stage is in use
+};
+
+Door& door_of(const Mapping& memory) { return *reinterpret_cast<Door*>(memory.get()); }
 
 // Rank 0 learns whether all have room, and then names the piece of memory or refuses.
 template <class Provide>
@@ -42,14 +47,16 @@ struct Hall::Layout {
   static constexpr std::size_t short_stages = 128;
   static constexpr std::size_t long_stages = 8;
   static constexpr std::size_t wide_stages = 2;
+  static_assert(short_stages + long_stages + wide_stages + 4 < calls_kept);
   // Large arrays start just past a page boundary, and a copy is several times slower if its target lies just past its
   // source within a page. So the long stages start in the middle of one.
   static constexpr std::size_t page = 4096;
 
   Layout(const Traits& traits, const Job& job)
       : ranks(job.size),
-        is_crowded(job.size > job.cores),
-        short_start(round_up(seats_start + ranks * sizeof(Seat), 2 * cache_line)),
+        is_crowded(job.is_crowded()),
+        calls_start(round_up(seats_start + ranks * sizeof(Seat), 2 * cache_line)),
+        short_start(calls_start + ranks * sizeof(Calls)),
         long_start(round_up(short_start + short_stages * short_bytes, page) + page / 2) {
     // With a core each, ranks work in pieces that stay in its cache. Without, every step costs a context switch.
     const std::size_t wanted = (is_crowded ? 256 : 32) * std::size_t{1024};
@@ -63,6 +70,7 @@ struct Hall::Layout {
 
   std::size_t ranks;
   bool is_crowded;
+  std::size_t calls_start;
   std::size_t short_start;
   std::size_t long_start;
   std::size_t part_bytes;
@@ -79,11 +87,12 @@ std::unique_ptr<Hall> Hall::open(const Round& round) {
   const int owner = (*comm.group)[0].rank;
 
   const auto provide = [&] {
-    const auto is_unused = [](const Mapping& memory) { return users_of(memory).load() == 0; };
+    const auto is_unused = [](const Mapping& memory) { return door_of(memory).users == 0; };
     const auto index = static_cast<std::int32_t>(std::ranges::find_if(halls.owned, is_unused) - halls.owned.begin());
     if (index == std::ssize(halls.owned)) halls.owned.push_back(process.device->share(owner, index, layout.total()));
     std::fill_n(halls.owned[index].get() + Layout::seats_start, comm.size() * sizeof(Seat), std::byte{});
-    users_of(halls.owned[index]).store(comm.size());
+    door_of(halls.owned[index]).is_broken = false;
+    door_of(halls.owned[index]).users = comm.size();
     return index;
   };
   // Counted during the agreement too, as other threads may be opening halls.
@@ -110,6 +119,7 @@ Hall::Hall(Comm& comm, Mapping memory)
   const auto shelf = [](std::byte* start, std::size_t stage_bytes, std::size_t stages) {
     return Shelf{start, stage_bytes, std::vector<std::uint64_t>(stages)};
   };
+  calls_ = reinterpret_cast<Calls*>(memory_.get() + layout.calls_start);
   is_crowded_ = layout.is_crowded;
   part_bytes_ = layout.part_bytes;
   notes_ = shelf(seats_->notes[0], note_bytes, std::size(seats_->notes));
@@ -121,11 +131,15 @@ Hall::Hall(Comm& comm, Mapping memory)
 
 Hall::~Hall() {
   --halls_->open;
-  --users_of(memory_);
+  --door_of(memory_).users;
 }
 
-void Hall::wait(int rank, std::uint64_t step) {
-  const auto has_arrived = [&] { return step_of(rank) >= step; };
+std::uint64_t Hall::wait(int rank, std::uint64_t step) {
+  std::uint64_t seen = 0;
+  const auto has_arrived = [&] {
+    seen = word_of(rank);
+    return lead(seen, step) >= 0;
+  };
   // Most waits are over before a poll would be, least of all one with caches that other ranks have just emptied.
   for (int looks = is_crowded_ ? 3 : 128; looks > 0; --looks) {
     if (is_crowded_) {
@@ -134,19 +148,35 @@ void Hall::wait(int rank, std::uint64_t step) {
     } else {
       relax();
     }
-    if (has_arrived()) return;
+    if (has_arrived()) return seen;
   }
   Progress& progress = process_.progress();
   for (int polls = is_crowded_ ? 32 : 1024; polls > 0; --polls) {
-    if (progress.test(has_arrived)) return;
+    if (progress.test(has_arrived)) return seen;
   }
   // From here on this rank may sleep. The request to be roused shares a word with the step, so neither misses the
   // other.
   std::atomic<std::uint64_t>& word = seats_[rank].word;
   progress.wait_until([&] {
     if ((word.load(std::memory_order_relaxed) & is_awaited) == 0 && !has_arrived()) word.fetch_or(is_awaited);
-    return has_arrived();
+    return has_arrived() || door_of(memory_).is_broken;
   });
+  if (!has_arrived()) fail_as_broken();
+  return seen;
+}
+
+void Hall::fail_to_agree(int rank) {
+  const Call theirs = calls_[rank][step_ % calls_kept];
+  is_broken_ = door_of(memory_).is_broken = true;
+  rouse_others();
+  if (!theirs.is_same_but_for_size(call_)) fail(MPI_ERR_NOT_SAME, "rank ", rank, " is in another collective call");
+  fail(theirs.bytes() > call_.bytes() ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME, "rank ", rank, " gave ", theirs.bytes(),
+       " bytes where this rank gave ", call_.bytes());
+}
+
+void Hall::fail_as_broken() {
+  is_broken_ = true;
+  fail(MPI_ERR_NOT_SAME, "two ranks of this communicator disagreed on the size or order of a collective call");
 }
 
 void Hall::rouse_others() const {

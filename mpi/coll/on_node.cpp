@@ -136,21 +136,27 @@ void reduce_in_slices(Hall& hall, const Reduction& reduction, std::size_t chunk,
 
 }  // namespace
 
-void bcast_on_node(Hall& hall, const Buffer& data, int root) {
-  for (std::size_t offset = 0; offset < data.bytes(); offset += hall.part_bytes()) {
-    const std::size_t bytes = overlap(data, offset, hall.part_bytes());
-    std::byte* stage = hall.stage_for_one(bytes, root);
-    if (hall.rank() == root) write(data, offset, bytes, stage);
+void bcast_on_node(const Round& round, const Buffer& data, int root) {
+  Hall& hall = enter(round, Collective::bcast, data.bytes());
+  // The root's size sets the steps, so a buffer of another size fares as it would with a message.
+  std::size_t total = data.bytes();
+  for (std::size_t offset = 0; offset < total; offset += hall.part_bytes()) {
+    const auto piece = [&] { return std::min(hall.part_bytes(), total - offset); };
+    if (hall.rank() == root) write(data, offset, piece(), hall.stage_to_write(piece()));
     hall.arrive();
     if (hall.rank() == root) continue;
-    hall.await(root);
-    read(data, offset, bytes, stage);
+    total = hall.follow(root);
+    read(data, offset, piece(), hall.stage_to_read(piece(), root));
+  }
+  if (total > data.bytes()) {
+    fail(MPI_ERR_TRUNCATE, "the root sent ", total, " bytes, but the receive buffer has room for ", data.bytes());
   }
 }
 
-void allgather_on_node(Hall& hall, const Buffer& own, const Blocks& all) {
+void allgather_on_node(const Round& round, const Buffer& own, const Blocks& all) {
   std::size_t longest = all[0].bytes();
-  for (int rank = 1; !all.is_regular() && rank < hall.size(); ++rank) longest = std::max(longest, all[rank].bytes());
+  for (int rank = 1; !all.is_regular() && rank < round.size(); ++rank) longest = std::max(longest, all[rank].bytes());
+  Hall& hall = enter(round, Collective::allgather, longest);
   for (std::size_t offset = 0; offset < longest; offset += hall.part_bytes()) {
     const std::size_t bytes = std::min(hall.part_bytes(), longest - offset);
     const Hall::Stage stage = hall.stage_for_all(bytes);
@@ -163,8 +169,9 @@ void allgather_on_node(Hall& hall, const Buffer& own, const Blocks& all) {
   }
 }
 
-void alltoall_on_node(Hall& hall, const Blocks& out, const Blocks& in) {
+void alltoall_on_node(const Round& round, const Blocks& out, const Blocks& in) {
   const std::size_t block = in[0].bytes();
+  Hall& hall = enter(round, Collective::alltoall, block);
   const std::size_t most = hall.part_bytes() / (hall.size() - 1);
   // A rank's part of the stage has no slot for that rank.
   const auto slot = [](int from, int to) { return to < from ? to : to - 1; };
@@ -189,8 +196,10 @@ bool fits_hall(const Reduction& reduction) {
          type.extent <= std::ptrdiff_t{cache_line};
 }
 
-void reduce_on_node(Hall& hall, const Reduction& reduction, bool wants_result) {
+void reduce_on_node(const Round& round, const Reduction& reduction, int root) {
   const Buffer& input = reduction.input;
+  Hall& hall = enter(round, root == everyone ? Collective::allreduce : Collective::reduce, input.bytes());
+  const bool wants_result = root == everyone || root == hall.rank();
   const auto extent = static_cast<std::size_t>(input.type()->extent);
   const std::size_t bytes = input.count() * extent;
   const std::size_t chunk = bytes <= hall.part_bytes() ? input.count() : hall.part_bytes() / extent;

@@ -51,8 +51,7 @@ WEFT_INLINE Algorithm choose(const Round& round, Collective collective, const Lo
   return comm.planner->choose(round, collective, load);
 }
 
-// These follow a choice of Algorithm::on_node or Algorithm::node_aware.
-inline Hall& hall_of(const Round& round) { return round.comm().planner->hall(); }
+// Follows a choice of Algorithm::node_aware.
 inline int node_size(const Round& round) { return round.comm().planner->node_size(); }
 
 }  // namespace weft

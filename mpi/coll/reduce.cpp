@@ -204,7 +204,7 @@ Task reduce(const Round& round, const Reduction& reduction, int root) {
   if (round.is_inter()) return reduce_between(round, reduction, root);
   if (needs_no_messages(round, reduction)) return {};
   switch (choose(round, Collective::reduce, load_of(round, reduction))) {
-    case Algorithm::on_node: reduce_on_node(hall_of(round), reduction, round.rank() == root); return {};
+    case Algorithm::on_node: reduce_on_node(round, reduction, root); return {};
     case Algorithm::rabenseifner: return reduce_by_tree(round, reduction, root, climb_in_halves);
     case Algorithm::node_aware: return reduce_node_aware(round, reduction, root);
     default: return reduce_by_tree(round, reduction, root, climb_whole);
@@ -215,7 +215,7 @@ Task allreduce(const Round& round, const Reduction& reduction) {
   if (round.is_inter()) return allreduce_between(round, reduction);
   if (needs_no_messages(round, reduction)) return {};
   switch (choose(round, Collective::allreduce, load_of(round, reduction))) {
-    case Algorithm::on_node: reduce_on_node(hall_of(round), reduction, true); return {};
+    case Algorithm::on_node: reduce_on_node(round, reduction, everyone); return {};
     case Algorithm::binomial: return allreduce_binomial(round, reduction);
     case Algorithm::ring: return allreduce_ring(round, reduction);
     case Algorithm::rabenseifner: return reduce_by_tree(round, reduction, everybody, climb_in_halves);

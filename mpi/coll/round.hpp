@@ -18,6 +18,7 @@ class Exchange final : private Observer {
   Exchange(Process& process, int tag, Deferred* resumer) : process_(process), tag_(tag), resumer_(resumer) {}
 
   Process& process() const { return process_; }
+  int tag() const { return tag_; }
 
   bool is_blocking() const { return resumer_ == nullptr; }
 
@@ -64,6 +65,7 @@ class Round {
 
   Comm& comm() const { return *comm_; }
   Team team() const { return team_; }
+  int tag() const { return exchange_->tag(); }
   int rank() const { return rank_; }
   int size() const { return size_; }
   Pool& pool() const { return exchange_->process().pool; }

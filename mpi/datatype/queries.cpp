@@ -30,8 +30,12 @@ std::optional<std::size_t> convert(const Datatype& type, std::size_t amount, Mea
 
 }  // namespace
 
+std::optional<std::size_t> elements_in(std::size_t bytes, const Datatype& type) {
+  return convert(type, bytes, &Datatype::size, &Datatype::elements);
+}
+
 std::optional<std::size_t> get_elements(const MPI_Status& status, const Datatype& type) {
-  return convert(type, bytes_in(status), &Datatype::size, &Datatype::elements);
+  return elements_in(bytes_in(status), type);
 }
 
 void status_set_elements(MPI_Status& status, const Datatype& type, std::int64_t elements) {

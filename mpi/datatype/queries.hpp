@@ -26,6 +26,7 @@ void type_get_true_extent(const Datatype& type, Extent& lb, Extent& extent) {
 }
 
 // Gives nothing for a message that ends inside a basic element.
+std::optional<std::size_t> elements_in(std::size_t bytes, const Datatype& type);
 std::optional<std::size_t> get_elements(const MPI_Status& status, const Datatype& type);
 void status_set_elements(MPI_Status& status, const Datatype& type, std::int64_t elements);
 

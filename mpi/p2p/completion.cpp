@@ -46,6 +46,7 @@ WEFT_INLINE std::unique_ptr<Error> conclude(Process& process, MPI_Request& handl
   std::unique_ptr<Error> error = std::move(request->error);
   if (error) error->comm = request->comm;
   if (request->is_persistent) {
+    if (!error) request->query(status);
     request->state = State::inactive;
   } else {
     discard(process, handle, *request);

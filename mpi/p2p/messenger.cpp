@@ -18,7 +18,7 @@ Messenger::Messenger(Device& device, Pool& pool, const Job& job)
       pool_(pool),
       traits_(device.traits()),
       is_shared_memory_(job.device == DeviceKind::shm),
-      is_crowded_(job.size > job.cores),
+      is_crowded_(job.is_crowded()),
       window_(std::max(unexpected_budget / job.size, least_window)),
       immediate_limit_(std::min(traits_.eager_limit, traits_.max_packet)),
       direct_looks_(is_crowded_ ? 0 : 256),

@@ -65,7 +65,7 @@ class Messenger final : private Sink {
     if (slot == nullptr) return false;
     const Header header = slot->header;
     const std::size_t bytes = header.length;
-    if (kind_of(header) != PacketKind::whole || !pattern.accepts(envelope_of(header)) || bytes > buffer.bytes()) {
+    if (kind_of(header) != PacketKind::whole || !pattern.accepts(envelope_of(header)) || !surely_fits(bytes, buffer)) {
       return false;
     }
     buffer.unpack(0, from.near->body(*slot), bytes);
@@ -121,6 +121,11 @@ class Messenger final : private Sink {
 
   // An unexpected message costs its receiver its bytes and some bookkeeping.
   static constexpr std::size_t credit_for(std::size_t bytes) { return bytes + 256; }
+
+  // A contiguous buffer takes any bytes, since programs send MPI_BYTE and MPI_PACKED to those of other types.
+  WEFT_INLINE static bool surely_fits(std::size_t bytes, const Buffer& buffer) {
+    return bytes == buffer.bytes() || (bytes < buffer.bytes() && buffer.is_contiguous());
+  }
 
   Peer& find_peer(PeerId id);
   void note_backlog(Peer& peer);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mpi/datatype/queries.hpp"
 #include "mpi/p2p/messenger.hpp"
 
 namespace weft {
@@ -18,7 +19,14 @@ Peer::Notice accept_notice(const Offer& offer, std::size_t wanted, const Accept&
   return {control_header(PacketKind::accept, offer.send_id, wanted, sizeof accept), accept, finishes};
 }
 
-WEFT_COLD void note_truncation(Receive& receive, std::size_t bytes) {
+WEFT_COLD void note_misfit(Receive& receive, std::size_t bytes) {
+  if (bytes < receive.buffer.bytes()) {
+    if (elements_in(bytes, *receive.type)) return;
+    receive.error = std::make_unique<Error>(
+        MPI_ERR_TYPE, text("the message from rank ", receive.outcome.source, " has ", bytes,
+                           " bytes, which end inside an element of ", receive.type->label(), "; the types differ"));
+    return;
+  }
   receive.error = std::make_unique<Error>(MPI_ERR_TRUNCATE,
                                           text("the message from rank ", receive.outcome.source, " has ", bytes,
                                                " bytes, but the receive buffer has room for ", receive.buffer.bytes()));
@@ -39,7 +47,7 @@ void Messenger::cancel(Receive& receive) {
 WEFT_INLINE void Messenger::note_match(Receive& receive, const Envelope& envelope, std::size_t bytes) {
   receive.is_matched = true;
   receive.outcome = {envelope.source, envelope.tag, bytes};
-  if (bytes > receive.buffer.bytes()) note_truncation(receive, bytes);
+  if (!surely_fits(bytes, receive.buffer)) note_misfit(receive, bytes);
 }
 
 WEFT_INLINE void Messenger::take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body,

@@ -40,6 +40,10 @@ class Partitioned final : public Composite {
   }
 
   void cancel() override { refuse(MPI_ERR_REQUEST, "a partitioned request cannot be cancelled"); }
+  // The standard leaves this field unset, but programs written for MPICH read it.
+  void query(MPI_Status* status) override {
+    if (status != MPI_STATUS_IGNORE) status->MPI_ERROR = MPI_SUCCESS;
+  }
   bool is_owed_to_others() const override { return sends && unready_ == 0; }
 
   void check_partition(int partition) const {

@@ -21,7 +21,7 @@ Progress::Progress(Device& device, Messenger& messenger, Lock& lock, const Job& 
       messenger_(messenger),
       lock_(lock),
       is_simulated_(device.traits().simulated),
-      is_crowded_(job.size > job.cores),
+      is_crowded_(job.is_crowded()),
       spins_(is_crowded_ ? 0 : spins_before_yielding(job.device)) {}
 
 void Progress::use_bridge(Device& bridge) {

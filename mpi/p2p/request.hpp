@@ -50,8 +50,9 @@ class Request : public Pooled {
   // Whether MPI_Finalize must see it through even though the program has freed it.
   virtual bool is_owed_to_others() const { return true; }
 
-  // For a request that has_callbacks: fills in a status, and says that the program is done with it.
+  // Fills in the status of a request that has_callbacks, or adds to that of a persistent one.
   virtual void query(MPI_Status* /*status*/) {}
+  // Tells a request that has_callbacks that the program is done with it.
   virtual void dispose() {}
 
   // The request may be gone when this returns.

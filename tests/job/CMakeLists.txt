@@ -30,13 +30,14 @@ weft_job_test(job shm 20 job_tests --gtest_filter=Collective.*:CollectiveHall.*:
 # Every algorithm of every collective, at awkward numbers of ranks.
 function(weft_algorithm_test algorithm device)
   foreach(ranks ${ARGN})
-    weft_job_test(${algorithm} ${device} ${ranks} job_tests --gtest_filter=CollectiveProperty.*)
+    weft_job_test(${algorithm} ${device} ${ranks} job_tests --gtest_filter=CollectiveProperty.*:ForcedHall.*)
     set_tests_properties(${algorithm}.${device}.${ranks} PROPERTIES ENVIRONMENT WEFT_ALGORITHM=${algorithm})
   endforeach()
 endfunction()
 foreach(algorithm direct binomial doubling bruck ring pairwise rabenseifner on_node)
   weft_algorithm_test(${algorithm} shm 6 11)
 endforeach()
+weft_algorithm_test(on_node shm 2)
 weft_algorithm_test(node_aware ib-edr 6)
 
 add_executable(job_huge_message huge_message.c)

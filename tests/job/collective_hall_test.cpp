@@ -1,6 +1,9 @@
 // Blocking collectives on a communicator that has been used often enough to meet in shared memory, where there is any.
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
+#include <functional>
+#include <string_view>
 #include <thread>
 
 #include "tests/job/job.hpp"
@@ -72,6 +75,43 @@ TEST_F(CollectiveHall, ThoseWhoWaitServeMessagesAndWakeForALateRank) {
   MPI_Barrier(comm);
   MPI_Wait(&receive, MPI_STATUS_IGNORE);
   EXPECT_TRUE(in == pattern(out.size(), previous));
+}
+
+// Over messages, ranks that disagree may pick different algorithms and wait for ever.
+class ForcedHall : public CollectiveHall {
+  void SetUp() override {
+    const char* algorithm = std::getenv("WEFT_ALGORITHM");
+    if (algorithm == nullptr || std::string_view(algorithm) != "on_node") GTEST_SKIP() << "needs WEFT_ALGORITHM=on_node";
+  }
+};
+
+TEST_F(ForcedHall, ABroadcastIntoBuffersOfOtherSizesFaresAsAMessageWould) {
+  use_often(comm);
+  for (const auto& [sent, room] : {std::pair(8, 4), {4, 300}, {300, 8}, {600'000, 20}, {20, 600'000}}) {
+    Bytes data = rank == 0 ? pattern(sent, sent) : Bytes(room);
+    const int code = MPI_Bcast(data.data(), static_cast<int>(data.size()), MPI_BYTE, 0, comm);
+    EXPECT_EQ(class_of(code), rank > 0 && sent > room ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
+    Bytes expected = pattern(sent, sent);
+    expected.resize(data.size());
+    ASSERT_TRUE(data == expected);
+    use_often(comm);
+  }
+}
+
+TEST_F(ForcedHall, RanksThatDisagreeGetAnErrorAndNoWrongResultLater) {
+  const auto differing_counts = [&](MPI_Comm subject) {
+    std::vector<int> terms(rank == 0 ? 1 : 40);
+    return MPI_Allreduce(MPI_IN_PLACE, terms.data(), static_cast<int>(terms.size()), MPI_INT, MPI_SUM, subject);
+  };
+  const auto differing_calls = [&](MPI_Comm subject) { return rank == 0 ? MPI_Barrier(subject) : differing_counts(subject); };
+  for (const auto& mistake : std::vector<std::function<int(MPI_Comm)>>{differing_counts, differing_calls}) {
+    MPI_Comm fresh = MPI_COMM_NULL;
+    MPI_Comm_dup(comm, &fresh);
+    use_often(fresh);
+    EXPECT_NE(mistake(fresh), MPI_SUCCESS);
+    expect_error(MPI_Barrier(fresh), MPI_ERR_NOT_SAME, "disagreed");
+    MPI_Comm_free(&fresh);
+  }
 }
 
 TEST_F(CollectiveHall, PairsWithPaddingAreReducedInSlices) {

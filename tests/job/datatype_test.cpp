@@ -40,6 +40,21 @@ TEST_F(Datatypes, MessagesChangeLayoutAndOutliveTheirTypes) {
   }
 }
 
+TEST_F(Datatypes, AMessageMayEndBetweenScatteredElementsButNotInsideOne) {
+  MPI_Datatype column = MPI_DATATYPE_NULL;
+  MPI_Type_vector(3, 1, 2, MPI_INT, &column);
+  MPI_Type_commit(&column);
+  const std::vector<int> out{1, 2};
+  std::vector<int> in(5);
+  const auto exchange = [&](int count, MPI_Datatype type) {
+    return MPI_Sendrecv(out.data(), count, type, next, 0, in.data(), 1, column, previous, 0, comm, MPI_STATUS_IGNORE);
+  };
+  EXPECT_EQ(exchange(2, MPI_INT), MPI_SUCCESS);
+  EXPECT_EQ(in, (std::vector{1, 0, 2, 0, 0}));
+  expect_error(exchange(3, MPI_CHAR), MPI_ERR_TYPE, "3 bytes, which end inside an element");
+  MPI_Type_free(&column);
+}
+
 TEST_F(Datatypes, AbsoluteAddressesStartAtBottom) {
   int whole = rank;
   double real = rank + 0.5;
