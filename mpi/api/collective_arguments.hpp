@@ -81,10 +81,11 @@ std::size_t count_at(Named<const Count*> counts, int index) {
   return static_cast<std::size_t>(count);
 }
 
+// From MPI_BOTTOM, `offset` may be the block's address.
 template <class Address>
-void check_block(Named<Address> address, Named<std::size_t> count, MPI_Aint displacement, const Datatype& type) {
+void check_block(Named<Address> address, Named<std::size_t> count, MPI_Aint offset, const Datatype& type) {
   if (count_of(Named{static_cast<MPI_Count>(count.value), count.name}, type) > 0 &&
-      (displacement == 0 || address.value != nullptr)) {
+      reinterpret_cast<std::uintptr_t>(address.value) <= 1 && (address.value != nullptr || offset < lowest_address)) {
     check_address(address.name, address.value, type);
   }
 }

@@ -155,12 +155,12 @@ std::optional<PeerId> leader_in_group(Process& process, Named<MPI_Group> remote,
   return group[group_leader(process, rank, group)];
 }
 
-OtherLeader other_leader(Process& process, Named<MPI_Comm> bridge, Named<int> rank, Named<int> tag, const Comm& local,
-                         int leader) {
-  if (local.rank != leader) return {};
-  const Comm& comm = object(process, bridge);
-  return {(*comm.peers)[member(process, rank, comm)],
-          comm.context.aside(Purpose::leaders).derive(send_tag(process, tag))};
+AtRoot<OtherLeader> other_leader(Process& process, Named<MPI_Comm> bridge, Named<int> rank, Named<int> tag) {
+  return [=, &process] {
+    const Comm& comm = object(process, bridge);
+    return OtherLeader{(*comm.peers)[member(process, rank, comm)],
+                       comm.context.aside(Purpose::leaders).derive(send_tag(process, tag))};
+  };
 }
 
 }  // namespace weft::arg

@@ -45,7 +45,6 @@ int group_leader(Process& process, Named<int> rank, const Group& group);
 // These arguments count only at the leader, except that any member may say that the other group is empty.
 std::optional<PeerId> leader_in_group(Process& process, Named<MPI_Group> remote, Named<int> rank, const Group& local,
                                       int leader);
-OtherLeader other_leader(Process& process, Named<MPI_Comm> bridge, Named<int> rank, Named<int> tag, const Comm& local,
-                         int leader);
+AtRoot<OtherLeader> other_leader(Process& process, Named<MPI_Comm> bridge, Named<int> rank, Named<int> tag);
 
 }  // namespace weft::arg

@@ -3,7 +3,24 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "mpi/datatype/contents.hpp"
+
 namespace weft::arg {
+namespace {
+
+bool may_hold_addresses(const Datatype& type) {
+  if (!type.contents || type.true_lb < lowest_address) return false;
+  const int combiner = type.contents->combiner;
+  return combiner == MPI_COMBINER_STRUCT || combiner == MPI_COMBINER_HINDEXED ||
+         combiner == MPI_COMBINER_HINDEXED_BLOCK || may_hold_addresses(*type.contents->types.front());
+}
+
+}  // namespace
+
+void check_address(const char* name, const void* address, const Datatype& type) {
+  const bool is_null = address == nullptr && type.size != 0 && !may_hold_addresses(type);
+  if (is_null || address == MPI_IN_PLACE) fail_address(name, address);
+}
 
 void fail_rank(int error_class, Named<int> rank, const Comm& comm, const char* also_valid) {
   const int size = comm.peers->size();

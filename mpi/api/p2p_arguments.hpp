@@ -16,11 +16,9 @@ namespace weft::arg {
 void check_count_fits(const char* name, std::size_t count, const Datatype& type);
 
 // `address` is about to be used for some data. With absolute displacements, null is MPI_BOTTOM and is fine.
-WEFT_INLINE void check_address(const char* name, const void* address, const Datatype& type) {
-  constexpr std::ptrdiff_t lowest_address = 4096;
-  const bool is_null = address == nullptr && type.true_lb < lowest_address && type.size != 0;
-  if (is_null || address == MPI_IN_PLACE) fail_address(name, address);
-}
+void check_address(const char* name, const void* address, const Datatype& type);
+// No system puts a program's data below this.
+inline constexpr std::ptrdiff_t lowest_address = 4096;
 
 WEFT_INLINE Datatype& committed(Process& process, Named<MPI_Datatype> datatype) {
   Datatype& type = object(process, datatype);

@@ -68,6 +68,9 @@ class Blocks {
   Ref<TypeList> types_;
 };
 
+// The root of a reduction whose result all ranks get.
+inline constexpr int everybody = -1;
+
 struct Reduction {
   Buffer input;  // the same as `output` when in place
   Buffer output;
@@ -81,7 +84,7 @@ struct ScatteredReduction : Reduction {
 
 // What must outlive an argument's handles while an operation is under way.
 inline bool keep(int /*rank*/) { return false; }
-inline bool keep(const bool* /*flag*/) { return false; }
+inline bool keep(const void* /*state*/) { return false; }
 inline Ref<Datatype> keep(const Buffer& buffer) { return buffer.type(); }
 inline Ref<Datatype> keep(const Blocks& blocks) { return blocks.type(); }
 inline std::pair<Ref<Datatype>, Ref<Op>> keep(const Reduction& reduction) {

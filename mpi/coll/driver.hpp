@@ -10,6 +10,8 @@ namespace weft {
 
 template <class Operation, class... Arguments>
 void run_collective(Comm& comm, Operation operation, const Arguments&... arguments) {
+  // Another thread may free their handles meanwhile.
+  [[maybe_unused]] const std::tuple kept{keep(arguments)...};
   Exchange exchange(comm.process, comm.next_collective_tag(), nullptr);
   const Task task = operation(Round(exchange, comm), arguments...);
   task.start();

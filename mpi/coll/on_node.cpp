@@ -198,8 +198,8 @@ bool fits_hall(const Reduction& reduction) {
 
 void reduce_on_node(const Round& round, const Reduction& reduction, int root) {
   const Buffer& input = reduction.input;
-  Hall& hall = enter(round, root == everyone ? Collective::allreduce : Collective::reduce, input.bytes());
-  const bool wants_result = root == everyone || root == hall.rank();
+  Hall& hall = enter(round, root == everybody ? Collective::allreduce : Collective::reduce, input.bytes());
+  const bool wants_result = root == everybody || root == hall.rank();
   const auto extent = static_cast<std::size_t>(input.type()->extent);
   const std::size_t bytes = input.count() * extent;
   const std::size_t chunk = bytes <= hall.part_bytes() ? input.count() : hall.part_bytes() / extent;

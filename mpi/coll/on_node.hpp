@@ -23,7 +23,6 @@ void allgather_on_node(const Round& round, const Buffer& own, const Blocks& all)
 // For regular blocks. Leaves out what a rank has for itself. `out` may be `in`.
 void alltoall_on_node(const Round& round, const Blocks& out, const Blocks& in);
 
-inline constexpr int everyone = -1;
 bool fits_hall(const Reduction& reduction);
 void reduce_on_node(const Round& round, const Reduction& reduction, int root);
 

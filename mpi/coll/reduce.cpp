@@ -9,9 +9,6 @@
 namespace weft {
 namespace {
 
-// As a root, makes a reduce an allreduce.
-constexpr int everybody = -1;
-
 // One rank's way up the tree.
 class Climber {
  public:
@@ -215,7 +212,7 @@ Task allreduce(const Round& round, const Reduction& reduction) {
   if (round.is_inter()) return allreduce_between(round, reduction);
   if (needs_no_messages(round, reduction)) return {};
   switch (choose(round, Collective::allreduce, load_of(round, reduction))) {
-    case Algorithm::on_node: reduce_on_node(round, reduction, everyone); return {};
+    case Algorithm::on_node: reduce_on_node(round, reduction, everybody); return {};
     case Algorithm::binomial: return allreduce_binomial(round, reduction);
     case Algorithm::ring: return allreduce_ring(round, reduction);
     case Algorithm::rabenseifner: return reduce_by_tree(round, reduction, everybody, climb_in_halves);

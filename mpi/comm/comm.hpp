@@ -47,7 +47,10 @@ class Comm : public Object {
   const char* label() const { return name.empty() ? "the communicator" : name.c_str(); }
 
   // The context of the next communicator that all members make from this one.
-  Context next_child_context() { return context.derive(++children_); }
+  Context next_child_context() {
+    has_offspring = true;
+    return context.derive(++children_);
+  }
 
   // All members start their collectives in one order, so the count so far tells each one's messages from the others'.
   // Persistent collectives keep their tag for good, and so have a range of their own.
@@ -65,6 +68,7 @@ class Comm : public Object {
   std::string name;
   Ref<Topology> topology;
   std::uint8_t assertions = 0;  // the mpi_assert_ hints that are true, a bit for each
+  bool has_offspring = false;   // whether a communicator was ever made from it here
   Attributes attributes;
 
   Ref<SendBuffer> send_buffer;  // made on first use, as is the next

@@ -59,6 +59,7 @@ Ref<Comm> comm_create(Comm& comm, Group& group) {
 }
 
 Ref<Comm> comm_create_group(Comm& comm, Group& group, int tag) {
+  comm.has_offspring = true;
   if (!group_rank(comm.process, group)) return {};
   return create_among(comm.process, group, comm.context.aside(Purpose::subgroup).derive(tag), comm.errhandler);
 }

@@ -36,6 +36,7 @@ Ref<Comm> join_sides(Comm& local, int leader, std::string_view own_side, std::st
   if (const int shared = group_intersection(*local.group, *remote)->size(); shared > 0) {
     fail(MPI_ERR_COMM, "the two groups must be disjoint, but ", shared, " of their processes are in both");
   }
+  local.has_offspring = true;
   return make_intercomm(local, local.group, local.rank, remote, context);
 }
 
@@ -46,12 +47,18 @@ Ref<Comm> make_intercomm(const Comm& parent, const Ref<Group>& group, int rank, 
                         parent.errhandler);
 }
 
-Ref<Comm> intercomm_create(Comm& local, int leader, const OtherLeader& other) {
+Ref<Comm> intercomm_create(Comm& local, int leader, const AtRoot<OtherLeader>& find_other) {
+  OtherLeader other;
+  std::string side;
+  share_from_root(local, leader, [&] {
+    other = find_other();
+    side = describe_side(local);
+    return std::string();
+  });
   const Swap swap = [&](const std::string& note) {
     // A leader that names itself has overlapping groups, which its whole side then reports.
     return other.peer == local.process.self() ? note : swap_notes(local.process, other.channel, other.peer, note);
   };
-  const std::string side = local.rank == leader ? describe_side(local) : "";
   Ref<Comm> inter = join_sides(local, leader, side, local.rank == leader ? swap(side) : "");
   introduce(local, leader, *inter->peers, swap);
   return inter;
@@ -62,7 +69,8 @@ Ref<Comm> intercomm_create_from_groups(Process& process, Group& local, int leade
   if (!other_leader) return {};
   const Ref<Comm> side = meeting_of(process, local, Context::root(Purpose::one_side).derive(tag));
   side->errhandler = &errhandler;
-  const Ref<Comm> made = intercomm_create(*side, leader, {*other_leader, Context::root(Purpose::leaders).derive(tag)});
+  const Ref<Comm> made = intercomm_create(
+      *side, leader, [&] { return OtherLeader{*other_leader, Context::root(Purpose::leaders).derive(tag)}; });
   connect_sessions(*made);
   return with_hints(made, hints);
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "mpi/comm/comm.hpp"
+#include "mpi/dynamic/meeting.hpp"
 
 namespace weft {
 
@@ -27,7 +28,7 @@ struct OtherLeader {
   Context channel = Context::root(Purpose::leaders);
 };
 
-Ref<Comm> intercomm_create(Comm& local, int leader, const OtherLeader& other);
+Ref<Comm> intercomm_create(Comm& local, int leader, const AtRoot<OtherLeader>& find_other);
 // With no `other_leader`, one of the groups is empty and nothing is made.
 Ref<Comm> intercomm_create_from_groups(Process& process, Group& local, int leader, std::optional<PeerId> other_leader,
                                        std::string_view tag, const Info& hints, Errhandler& errhandler);

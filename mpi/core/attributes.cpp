@@ -35,7 +35,7 @@ void copy_all(Process& process, Registry<T, Handle>& registry, T& from, T& to) {
       // The first failure is the one to report.
       for (const Attribute& made : std::exchange(to.attributes, {})) made.key->erase(to.handle, made.value);
       registry.retire(to);
-      fail_callback(process, code, text("the copy function of attribute key ", original.key->number));
+      throw callback_error(process, code, text("the copy function of attribute key ", original.key->number));
     }
     if (is_kept != 0) to.attributes.push_back({original.key, copied});
   }
@@ -83,7 +83,7 @@ void delete_attribute(Attributes& attributes, std::uintptr_t owner, const Keyval
   attributes.erase(found);
   if (const int code = key.erase(owner, attribute.value); code != MPI_SUCCESS) {
     attributes.insert(attributes.begin() + std::min(place, std::ssize(attributes)), attribute);
-    fail_callback(key.process, code, text("the delete function of attribute key ", key.number));
+    throw callback_error(key.process, code, text("the delete function of attribute key ", key.number));
   }
 }
 

@@ -46,7 +46,7 @@ int raise_at(Process& process, std::string_view call, const Error& error, const 
   const std::string message = text(call, ": ", error.cause);
   const int code = process.error_codes.record(error.error_class, message);
   invoke(process, target, code, message);
-  return code;
+  return error.is_in_status ? process.error_codes.record(MPI_ERR_IN_STATUS, message) : code;
 }
 
 void call_errhandler(Process& process, std::string_view call, const Target& target, int code) {
@@ -88,12 +88,12 @@ int raise(Process& process, std::string_view call, const Error& error, Errhandle
   return raise_at(process, call, error, {.handler = &handler});
 }
 
-void fail_callback(Process& process, int code, std::string_view function) {
+Error callback_error(Process& process, int code, std::string_view function) {
   // A code that the program added goes back to it as it is.
   const std::optional<int> known = process.error_codes.class_of(code);
   const int its_class = known && code > MPI_ERR_LASTCODE ? code : known.value_or(MPI_ERR_OTHER);
   // MPI_ERR_INTERN would say that the library itself cannot go on.
-  fail(its_class == MPI_ERR_INTERN ? MPI_ERR_OTHER : its_class, function, " returned error code ", code);
+  return {its_class == MPI_ERR_INTERN ? MPI_ERR_OTHER : its_class, text(function, " returned error code ", code)};
 }
 
 void end_job(Process& process, int status, std::string_view reason) {

@@ -39,8 +39,8 @@ int raise(Process& process, std::string_view call, const Error& error, Session& 
 // For a call that failed to make the object that was to have `handler`.
 int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler);
 
-// Fails with the class of `code`, which a function of the program returned.
-[[noreturn]] void fail_callback(Process& process, int code, std::string_view function);
+// The error for a `code` that a function of the program returned.
+Error callback_error(Process& process, int code, std::string_view function);
 
 // Shows which rank ends the job, and why.
 [[noreturn]] void end_job(Process& process, int status, std::string_view reason);

@@ -23,7 +23,8 @@ class Error : public std::exception {
 
   int error_class;
   std::string cause;
-  Ref<Comm> comm;  // whose handler takes it, if not that of the call's own arguments
+  bool is_in_status = false;  // the handler gets it as it is, and the caller gets MPI_ERR_IN_STATUS
+  Ref<Comm> comm;             // whose handler takes it, if not that of the call's own arguments
 };
 
 // The parts are taken by value so that a check which passes keeps its operands in registers.

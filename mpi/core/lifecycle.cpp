@@ -55,6 +55,14 @@ void remove_user(Process& process) {
   process.bootstrap->finalize();
 }
 
+void admit_threads(Process& process) {
+  // The main thread may be inside the library, and would not notice the lock.
+  if (!process.lock.is_on() && process.thread_level <= MPI_THREAD_FUNNELED && !is_thread_main(process)) {
+    fail(MPI_ERR_OTHER, "only the main thread may make this call, unless MPI_Init_thread asks for MPI_THREAD_MULTIPLE");
+  }
+  process.lock.set_on(true);
+}
+
 Ref<Group> make_world_group(Process& process) {
   return make_ref<Group>(PeerId{process.self().job, 0}, 1, process.join().job().size);
 }

@@ -18,6 +18,9 @@ void prepare_entry(Process& process);
 // Gives a simulated rank an attendant, or none. It runs only between the program's calls.
 void set_attendant(Process& process, Attendant* attendant);
 
+// For a session or a tool that brings threads of its own.
+void admit_threads(Process& process);
+
 Ref<Group> make_world_group(Process& process);
 Ref<Group> make_self_group(Process& process);
 

@@ -3,8 +3,9 @@
 
 #include <mpi.h>
 
+#include <cstdint>
+#include <map>
 #include <utility>
-#include <vector>
 
 #include "mpi/core/errhandler.hpp"
 #include "mpi/core/object.hpp"
@@ -22,8 +23,9 @@ class Session : public Object {
   const int thread_level;
   Ref<Errhandler> errhandler;
   Ref<SendBuffer> send_buffer;  // made on first use
-  // One for the members of each communicator made straight from its groups, freed or not. They finalize together.
-  std::vector<Ref<Comm>> connections;
+  // The members of each communicator made straight from its groups, freed or not, by context. They finalize together.
+  using Connections = std::map<std::uint64_t, Ref<Comm>>;
+  Connections connections;
 };
 
 }  // namespace weft

@@ -49,11 +49,11 @@ const ProcessSet& process_set(std::string_view name) {
 }
 
 // All at once, because the members made their communicators in no common order.
-void say_farewells(Process& process, const std::vector<Ref<Comm>>& connections) {
+void say_farewells(Process& process, const Session::Connections& connections) {
   std::deque<bool> flags(connections.size(), true);
   std::vector<std::unique_ptr<Request>> farewells;
   farewells.reserve(connections.size());
-  for (const Ref<Comm>& connection : connections) {
+  for (const auto& [context, connection] : connections) {
     farewells.emplace_back(start_collective(*connection, farewell, &flags[farewells.size()]));
   }
   for (const std::unique_ptr<Request>& request : farewells) process.progress().wait(*request);
@@ -63,9 +63,9 @@ void say_farewells(Process& process, const std::vector<Ref<Comm>>& connections) 
 
 Ref<Session> session_init(Process& process, const Info& hints, Errhandler& errhandler) {
   const int level = level_asked_for(hints);
-  add_user(process);
   // Whatever each session promises of itself, two of them may be used from two threads.
-  process.lock.set_on(true);
+  admit_threads(process);
+  add_user(process);
   return make_ref<Session>(process, level, &errhandler);
 }
 
@@ -90,7 +90,17 @@ void connect_sessions(const Comm& made) {
   const Ref<Group> all = !made.is_inter() ? made.group
                          : is_first       ? group_union(*made.group, *made.peers)
                                           : group_union(*made.peers, *made.group);
-  session->connections.push_back(meeting_of(made.process, *all, made.context));
+  session->connections[made.context.bits()] = meeting_of(made.process, *all, made.context);
+}
+
+void disconnect_sessions(const Comm& leaving) {
+  const Ref<Session>& session = leaving.group->session;
+  if (!session || !session->connections.contains(leaving.context.bits())) return;
+  const Ref<Comm> members = session->connections[leaving.context.bits()];
+  // The communicators made from it have no connection of their own.
+  bool is_still_needed = leaving.has_offspring;
+  run_collective(*members, farewell, &is_still_needed);
+  if (!is_still_needed) session->connections.erase(leaving.context.bits());
 }
 
 std::size_t session_get_num_psets(const Session& /*session*/, const Info& /*hints*/) { return process_sets.size(); }

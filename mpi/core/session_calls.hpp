@@ -13,6 +13,8 @@ Ref<Info> session_get_info(const Session& session);
 
 // For the constructors that make a communicator from groups alone: its members will end their sessions together.
 void connect_sessions(const Comm& made);
+// Collective. Undoes that, unless other communicators were made from this one.
+void disconnect_sessions(const Comm& leaving);
 
 std::size_t session_get_num_psets(const Session& session, const Info& hints);
 void session_get_nth_pset(const Session& session, const Info& hints, int n, SizedText name);

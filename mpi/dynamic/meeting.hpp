@@ -9,6 +9,10 @@
 
 namespace weft {
 
+// An argument that counts at the root alone. The operation has it checked there, and tells the others of an error.
+template <class T>
+using AtRoot = std::function<T()>;
+
 // Sends bytes to the other group's root, and returns the bytes that it sent.
 using Swap = std::function<std::string(const std::string&)>;
 

@@ -10,6 +10,7 @@
 #include "mpi/coll/driver.hpp"
 #include "mpi/comm/construct.hpp"
 #include "mpi/comm/leaders.hpp"
+#include "mpi/core/session_calls.hpp"
 #include "mpi/dynamic/aside.hpp"
 
 namespace weft {
@@ -106,6 +107,7 @@ void comm_disconnect(Process& process, Owned<Comm, MPI_Comm> comm) {
   // Every member has finished its receives when it gets here, so all that this one sent has been read afterwards.
   if (leaving->is_inter()) run_collective(*leaving->local, barrier);
   run_collective(*leaving, barrier);
+  disconnect_sessions(*leaving);
   if (process.dynamic.bridge == nullptr) return;
   part_from(process, *leaving->group);
   if (leaving->is_inter()) part_from(process, *leaving->peers);

@@ -13,10 +13,6 @@
 
 namespace weft {
 
-// An argument that counts at the root alone. The operation has it checked there, and tells the others of an error.
-template <class T>
-using AtRoot = std::function<T()>;
-
 // A root's two ways to reach the other. Each waits, with messages moving meanwhile.
 Swap answer_call(Process& process, const std::shared_ptr<tcp::Port>& port);
 Swap call_port(Process& process, const std::string& name, std::optional<std::chrono::milliseconds> patience);

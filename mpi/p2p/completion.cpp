@@ -78,7 +78,7 @@ class Conclusions {
 
   void throw_if_any_failed() const {
     if (!first_error_) return;
-    first_error_->error_class = MPI_ERR_IN_STATUS;
+    first_error_->is_in_status = true;
     throw Error(*first_error_);
   }
 

@@ -47,8 +47,7 @@ class Generalized final : public Request {
       code = callback();
     }
     if (code == MPI_SUCCESS) return;
-    error = std::make_unique<Error>(process_.error_codes.class_of(code).value_or(MPI_ERR_OTHER),
-                                    text("the request's ", name, " function returned ", code));
+    error = std::make_unique<Error>(callback_error(process_, code, text("the request's ", name, " function")));
   }
 
   Process& process_;

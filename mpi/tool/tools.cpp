@@ -1,14 +1,16 @@
 #include "mpi/tool/tools.hpp"
 
+#include "mpi/core/lifecycle.hpp"
+
 namespace weft {
 
 int t_init_thread(Process& process, int required) {
+  if (required == MPI_THREAD_MULTIPLE) {
+    admit_threads(process);
+    process.tools_need_lock = true;
+  }
   if (!process.tools) process.tools = make_ref<Tools>(process);
   ++process.tools->users;
-  if (required == MPI_THREAD_MULTIPLE) {
-    process.tools_need_lock = true;
-    process.lock.set_on(true);
-  }
   return required;
 }
 

@@ -301,6 +301,27 @@ TEST_F(Operations, AUsersOperationKeepsRankOrderAndOutlivesItsHandles) {
   EXPECT_EQ(line, expected);
 }
 
+TEST_F(Operations, AUsersOperationMayAssignFieldsThatTheDatatypeLeavesOut) {
+  struct Record {
+    int key;
+    std::array<char, 5000> rest;
+  };
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_create_resized(MPI_INT, 0, sizeof(Record), &type);
+  MPI_Type_commit(&type);
+  MPI_Op op = MPI_OP_NULL;
+  const auto keep_larger = [](void* in, void* inout, int* /*count*/, MPI_Datatype* /*type*/) {
+    auto& kept = *static_cast<Record*>(inout);
+    kept = Record{std::max(static_cast<Record*>(in)->key, kept.key), {}};
+  };
+  MPI_Op_create(keep_larger, 1, &op);
+  Record record{rank, {}};
+  MPI_Allreduce(MPI_IN_PLACE, &record, 1, type, op, comm);
+  EXPECT_EQ(record.key, size - 1);
+  MPI_Op_free(&op);
+  MPI_Type_free(&type);
+}
+
 TEST_F(Operations, ReduceLocalTakesALargeCountFunction) {
   MPI_Op op = MPI_OP_NULL;
   MPI_Op_create_c(compose_lines<MPI_Count>, 0, &op);

@@ -90,6 +90,36 @@ TEST_F(Errors, AHandlerIsInheritedAndOutlivesItsHandle) {
   MPI_Comm_free(&child);
 }
 
+TEST_F(Errors, AHandlerGetsTheErrorThatIsInAStatus) {
+  MPI_Errhandler handler;
+  MPI_Comm_create_errhandler(remember, &handler);
+  MPI_Comm_set_errhandler(comm, handler);
+  MPI_Errhandler_free(&handler);
+  MPI_Request request;
+  MPI_Irecv(nullptr, 0, MPI_INT, previous, 0, comm, &request);
+  MPI_Send(&value, 1, MPI_INT, next, 0, comm);
+  EXPECT_EQ(class_of(MPI_Waitall(1, &request, MPI_STATUSES_IGNORE)), MPI_ERR_IN_STATUS);
+  EXPECT_EQ(class_of(seen.code), MPI_ERR_TRUNCATE);
+}
+
+TEST_F(Errors, ANullBufferIsRefusedHoweverFarItsDataLies) {
+  const int sizes[] = {100, 100};
+  const int tens[] = {10, 10};
+  MPI_Datatype inner = MPI_DATATYPE_NULL;
+  MPI_Type_create_subarray(2, sizes, tens, tens, MPI_ORDER_C, MPI_DOUBLE, &inner);
+  MPI_Type_commit(&inner);
+  expect_error(MPI_Send(nullptr, 1, inner, next, 0, comm), MPI_ERR_BUFFER, "null pointer");
+  MPI_Type_free(&inner);
+  const std::vector<int> ones(size, 1);
+  expect_error(MPI_Allgatherv(&value, 1, MPI_INT, nullptr, ones.data(), ones.data(), MPI_INT, comm), MPI_ERR_BUFFER,
+               "null pointer");
+}
+
+TEST_F(Errors, ALeadersBadArgumentReachesItsWholeSide) {
+  MPI_Comm inter = MPI_COMM_NULL;
+  EXPECT_EQ(class_of(MPI_Intercomm_create(comm, 0, comm, size, 0, &inter)), MPI_ERR_RANK);
+}
+
 TEST_F(Errors, EveryClassHasATextAndNoOtherNumberDoes) {
   for (int code = MPI_SUCCESS; code <= MPI_ERR_ABI; ++code)
     EXPECT_TRUE(class_of(code) == code && !text_of(code).empty());

@@ -55,7 +55,10 @@ TEST_F(Requests, PartitionedOnesPairUpInTheOrderOfTheirMaking) {
   const int list[] = {3, 1, 0};
   MPI_Pready_list(3, list, requests[0]);
   MPI_Pready(2, requests[0]);
-  MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+  MPI_Status statuses[4] = {};
+  statuses[2].MPI_ERROR = -1;
+  MPI_Waitall(4, requests, statuses);
+  EXPECT_EQ(statuses[2].MPI_ERROR, MPI_SUCCESS);
   EXPECT_EQ(in[0].back(), 1000 * previous + 11);
   for (MPI_Request& request : requests) MPI_Request_free(&request);
 }
@@ -138,6 +141,14 @@ TEST_F(Requests, AGeneralizedOneCallsItsFunctionsInOrder) {
   EXPECT_EQ(log, "cCqf");
   MPI_Grequest_complete(copy);
   EXPECT_EQ(log, "cCqff");
+}
+
+TEST_F(Requests, AGeneralizedOnesFailureIsReturned) {
+  MPI_Request request;
+  std::string log;
+  MPI_Grequest_start([](void*, MPI_Status*) -> int { return MPI_ERR_INTERN; }, log_free, log_cancel, &log, &request);
+  MPI_Grequest_complete(request);
+  expect_error(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_ERR_OTHER, "query function returned");
 }
 
 }  // namespace

@@ -59,6 +59,20 @@ TEST_F(Sessions, TheThreadLevelIsAHint) {
   EXPECT_EQ(class_of(MPI_Session_finalize(&stale)), MPI_ERR_SESSION);
 }
 
+TEST_F(Sessions, OneWhoseCommunicatorWasDisconnectedEndsAlone) {
+  MPI_Session own = MPI_SESSION_NULL;
+  MPI_Group all = MPI_GROUP_NULL;
+  MPI_Comm made = MPI_COMM_NULL;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &own);
+  MPI_Group_from_session_pset(own, "mpi://WORLD", &all);
+  MPI_Comm_create_from_group(all, "alone", MPI_INFO_NULL, MPI_ERRORS_RETURN, &made);
+  MPI_Group_free(&all);
+  MPI_Comm_disconnect(&made);
+  if (rank > 0) MPI_Recv(nullptr, 0, MPI_INT, rank - 1, 0, comm, MPI_STATUS_IGNORE);
+  EXPECT_EQ(MPI_Session_finalize(&own), MPI_SUCCESS);
+  if (next > 0) MPI_Send(nullptr, 0, MPI_INT, next, 0, comm);
+}
+
 TEST_F(Sessions, ErrorsGoToTheSessionsOwnHandler) {
   MPI_Errhandler handler;
   MPI_Session_create_errhandler(note_call, &handler);

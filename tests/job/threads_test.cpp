@@ -35,6 +35,30 @@ TEST_F(Threads, EachThreadKeepsItsOwnConversation) {
   });
 }
 
+TEST_F(Threads, ABlockingCollectiveOutlivesItsDatatypesHandle) {
+  MPI_Datatype pair = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &pair);
+  MPI_Type_commit(&pair);
+  struct Doomed {
+    MPI_Datatype type;
+    MPI_Op op;
+  };
+  static Doomed doomed;
+  doomed.type = pair;
+  // The operation runs in the middle of the call, which is when another thread frees both handles.
+  const auto add = [](void* in, void* inout, int* /*count*/, MPI_Datatype* /*type*/) {
+    on_threads(doomed.op != MPI_OP_NULL ? 1 : 0, [](int /*index*/) {
+      MPI_Type_free(&doomed.type);
+      MPI_Op_free(&doomed.op);
+    });
+    for (const int index : {0, 2}) static_cast<int*>(inout)[index] += static_cast<int*>(in)[index];
+  };
+  MPI_Op_create(add, 1, &doomed.op);
+  std::vector<int> sums{1, 7, 2};
+  MPI_Allreduce(MPI_IN_PLACE, sums.data(), 1, pair, doomed.op, comm);
+  EXPECT_EQ(sums, (std::vector{size, 7, 2 * size}));
+}
+
 TEST_F(Threads, CollectivesRunAtOnceOnDifferentCommunicators) {
   std::vector<MPI_Comm> comms(3);
   for (MPI_Comm& own : comms) MPI_Comm_dup(comm, &own);
