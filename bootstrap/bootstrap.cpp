@@ -152,6 +152,8 @@ void refuse_foreign_launchers() {
   }
 }
 
+Joiner* own_joiner = nullptr;
+
 }  // namespace
 
 std::uint32_t random_job_id() {
@@ -160,7 +162,10 @@ std::uint32_t random_job_id() {
   return id;
 }
 
+void join_jobs_with(Joiner* joiner) { own_joiner = joiner; }
+
 std::unique_ptr<Bootstrap> join_job() {
+  if (own_joiner != nullptr) return own_joiner();
   if (const std::optional<std::string> ticket = environment_variable(control::ticket_variable)) {
     remove_environment_variable(control::ticket_variable);
     return std::make_unique<Launched>(control::decode_ticket(*ticket));

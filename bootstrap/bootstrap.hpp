@@ -63,4 +63,8 @@ class Bootstrap {
 // Joins the job that this process was started in, or makes it a job of one rank. Throws, with the cause, if it cannot.
 std::unique_ptr<Bootstrap> join_job();
 
+// For a process that hosts many ranks: join_job() asks `joiner` from now on.
+using Joiner = std::unique_ptr<Bootstrap>();
+void join_jobs_with(Joiner* joiner);
+
 }  // namespace weft

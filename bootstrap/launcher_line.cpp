@@ -2,12 +2,21 @@
 
 #include <optional>
 #include <system_error>
+#include <utility>
 
 #include "platform/console.hpp"
 
 namespace weft {
 
 using control::Kind;
+
+void LauncherLine::send(const control::Message& message) {
+  std::string bytes = control::encode(message);
+  if (std::exchange(speaker_, next_speaker_) != next_speaker_) {
+    bytes.insert(0, control::encode(control::Message{.kind = Kind::speaker, .number = speaker_}));
+  }
+  channel_.write(bytes);
+}
 
 std::string LauncherLine::ask(const control::Message& question) {
   send(question);

@@ -14,7 +14,10 @@ class LauncherLine final : public Services {
  public:
   explicit LauncherLine(const ParentChannel& channel) : channel_(channel) {}
 
-  void send(const control::Message& message) { channel_.write(control::encode(message)); }
+  // For a process that hosts many ranks: the next messages are this one's.
+  void speak_for(int rank) { next_speaker_ = rank; }
+
+  void send(const control::Message& message);
   // Waits for the answer, or throws the Refusal.
   std::string ask(const control::Message& question);
   // Has the launcher show `reason` and end its jobs, or shows it here if the launcher is gone.
@@ -29,6 +32,8 @@ class LauncherLine final : public Services {
  private:
   ParentChannel channel_;
   control::Decoder decoder_;
+  int speaker_ = 0;
+  int next_speaker_ = 0;
 };
 
 }  // namespace weft

@@ -57,7 +57,8 @@ std::string encode(const Ticket& ticket) {
   const Job& job = ticket.job;
   return text(version, ' ', job.id, ' ', job.rank, ' ', job.size, ' ', job.app_number, ' ', job.cores, ' ',
               job.launcher_process, ' ', static_cast<int>(job.device), ' ', int{job.is_spawned}, ' ',
-              ticket.first_processor, ' ', ticket.channel, ' ', ticket.memory);
+              ticket.first_processor, ' ', ticket.channel, ' ', ticket.memory, ' ', ticket.start_time, ' ',
+              int{ticket.hosts_all_ranks});
 }
 
 Ticket decode_ticket(std::string_view encoded) {
@@ -78,6 +79,8 @@ Ticket decode_ticket(std::string_view encoded) {
   ticket.first_processor = take_number<int>(encoded);
   ticket.channel = take_word(encoded);
   ticket.memory = take_word(encoded);
+  ticket.start_time = take_number<std::int64_t>(encoded);
+  ticket.hosts_all_ranks = take_number<int>(encoded) != 0;
   if (job.rank >= job.size || job.cores < 1 || job.device > DeviceKind::sim || !encoded.empty()) throw_damaged();
   return ticket;
 }

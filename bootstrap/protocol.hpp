@@ -11,7 +11,7 @@
 
 namespace weft::control {
 
-inline constexpr int version = 2;
+inline constexpr int version = 3;
 
 // Removed by the process that joins, so that the programs it starts are jobs of their own.
 inline constexpr const char* ticket_variable = "WEFT_TICKET";
@@ -29,6 +29,8 @@ struct Ticket {
   int first_processor = 0;
   std::string channel;  // tokens, without spaces
   std::string memory;
+  std::int64_t start_time = 0;   // of the job, in seconds since 1970
+  bool hosts_all_ranks = false;  // this process runs them as fibers
 };
 
 std::string encode(const Ticket& ticket);
@@ -49,6 +51,8 @@ enum class Kind : std::uint32_t {
   publish,    // key: the service; value: the port
   unpublish,  // the same
   look_up,    // key: the service
+  speaker,    // number: the fiber that the messages after it come from
+  exit,       // that fiber has ended. number: its status; value: how it crashed, if it did
   answer,     // value
   refusal,    // value: why there will be no answer
 };

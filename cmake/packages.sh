@@ -38,8 +38,8 @@ provide() {
   for purpose in "$@"; do
     case $purpose in
       native)
-        debian+=(g++ libsodium-dev)
-        elsewhere+=("GCC 12 or later" "libsodium with its static library") ;;
+        debian+=(g++ libsodium-dev libboost-context-dev)
+        elsewhere+=("GCC 12 or later" "libsodium and Boost.Context with their static libraries") ;;
       build)
         debian+=(cmake ninja-build python3 libasio-dev libtomlplusplus-dev libcli11-dev)
         elsewhere+=("CMake 3.25 or later" Ninja "Python 3.9 or later" "standalone Asio" toml++ CLI11) ;;

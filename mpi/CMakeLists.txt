@@ -10,8 +10,9 @@ add_custom_command(
     ${generated}/exports.def ${generated}/exports.map
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generator/generate.py ${header} ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in
+  DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in api/mpi-ext.h
   COMMENT "Generating mpi.h and the entry points")
+configure_file(api/mpi-ext.h ${PROJECT_BINARY_DIR}/include/mpi-ext.h COPYONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
 
 # The MPI layer without its C interface, which is how the unit tests link it.
@@ -24,7 +25,7 @@ target_link_libraries(weft_mpi PUBLIC weft_devices)
 file(GLOB checks CONFIGURE_DEPENDS api/*.cpp)
 add_library(mpi_abi SHARED ${checks} ${entry_points})
 add_dependencies(mpi_abi weft_generated)
-target_link_libraries(mpi_abi PRIVATE weft_mpi weft_self_contained)
+target_link_libraries(mpi_abi PRIVATE weft_mpi weft_sim weft_self_contained)
 target_include_directories(mpi_abi INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
 set_target_properties(mpi_abi PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 if(WIN32)
@@ -37,4 +38,4 @@ else()
 endif()
 
 install(TARGETS mpi_abi EXPORT WeftMPI RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(FILES ${header} DESTINATION include)
+install(FILES ${header} api/mpi-ext.h DESTINATION include)

@@ -7,6 +7,7 @@ add_library(weft_platform STATIC
   ${system}/doorbells.cpp
   ${system}/environment.cpp
   ${system}/foreign_memory.cpp
+  ${system}/memory.cpp
   ${system}/parent_channel.cpp
   ${system}/process.cpp
   ${system}/processors.cpp
@@ -16,6 +17,8 @@ add_library(weft_platform STATIC
   ${system}/thread_time.cpp
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads PRIVATE $<IF:$<BOOL:${WIN32}>,ws2_32,${CMAKE_DL_LIBS}>)
+
+add_subdirectory(program)
 
 add_library(weft_crypto STATIC ${system}/crypto.cpp)
 target_link_libraries(weft_crypto PUBLIC weft_platform PRIVATE $<IF:$<BOOL:${WIN32}>,bcrypt,weft_sodium>)

@@ -15,6 +15,7 @@ struct Conventions {
   bool slash_starts_options;
   bool current_folder_first;  // a program there is preferred to one on PATH
   bool libraries_on_path;     // shared libraries are found through PATH, and programs cannot record where they are
+  int status_mask;            // the bits of an exit status that reach the parent
 };
 extern const Conventions conventions;
 

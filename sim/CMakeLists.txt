@@ -10,14 +10,17 @@ add_library(weft_sim STATIC
   fabrics/fat_tree.cpp
   fabrics/graph.cpp
   fabrics/torus.cpp
+  fiber_host.cpp
   links.cpp
   model.cpp
   port.cpp
   process_host.cpp
+  program_time.cpp
+  takeover.cpp
   topology.cpp
   world.cpp
 )
-target_link_libraries(weft_sim PUBLIC weft_platform)
+target_link_libraries(weft_sim PUBLIC weft_bootstrap weft_program)
 
 set(embedded_networks "")
 foreach(name atm cs2 ib-edr ideal)

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "platform/text.hpp"
+#include "sim/program_time.hpp"
 
 namespace weft::sim {
 namespace {
@@ -40,7 +41,8 @@ Endpoint::Endpoint(std::unique_ptr<Host> host, int rank)
       engine_(host_->world().engine),
       totals_(host_->world().seats[rank].totals),
       port_(model_, rank),
-      jitter_(host_->world().lobby.jitter, host_->world().lobby.seed, rank) {
+      jitter_(host_->world().lobby.jitter, host_->world().lobby.seed, rank),
+      clock_(join_program_time(*this, host_->world().lobby)) {
   host_->start_computing(clock_);
 }
 
@@ -51,6 +53,7 @@ void Endpoint::enter() {
 // All time outside MPI goes by here.
 void Endpoint::pass(Time time, bool is_computing) {
   clock_ += time;
+  check_in_range(clock_);
   if (is_computing) totals_.computing += time;
   if (time > real_work) idle_step_.reset();
 }

@@ -42,6 +42,9 @@ class Endpoint {
   // Moves the clock a step, or to the next arrival if that is sooner.
   void idle();
   Time now();
+  // These two only look.
+  Time clock() const { return clock_; }
+  bool is_in_call() const { return depth_ != 0; }
   // The program says that it has computed for so long, on a node of speed 1.
   void declare_computing(Time time);
   // The program sleeps. Ranks whose clocks are behind its waking run first.

@@ -2,18 +2,10 @@
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 
 #include "sim/event_log.hpp"
 
 namespace weft::sim {
-namespace {
-
-void check_in_range(Time time) {
-  if (time >= end_of_time) throw std::runtime_error("simulated time has passed 50 days, which is its limit");
-}
-
-}  // namespace
 
 Engine::Engine(const Model& model, SharedArrays& arrays)
     : model_(model),

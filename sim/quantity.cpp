@@ -26,7 +26,8 @@ struct Dimension {
 constexpr auto time_units = std::to_array<Unit>({{"ps", 1e-12}, {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}});
 // The micro sign and the Greek letter look alike.
 constexpr auto time_spellings = std::to_array<Unit>({{"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}});
-constexpr auto size_units = std::to_array<Unit>({{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}});
+constexpr auto size_units =
+    std::to_array<Unit>({{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}});
 constexpr auto size_spellings = std::to_array<Unit>({{"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}});
 constexpr auto rate_units = std::to_array<Unit>({{"B/s", 1},
                                                  {"kB/s", 1e3},

@@ -1,8 +1,11 @@
 #include "sim/simulation.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <charconv>
 #include <cmath>
 #include <stdexcept>
+#include <system_error>
 
 #include "platform/process.hpp"
 #include "platform/text.hpp"
@@ -39,12 +42,52 @@ void start_log(Lobby& lobby, const std::string& file) {
   std::ranges::copy(path, lobby.event_log.begin());
 }
 
-std::string percent(double part, double whole) { return text(std::lround(whole > 0 ? 100 * part / whole : 0), '%'); }
+void write_summary_file(const std::string& path, const std::string& content) {
+  const OwnedFile file = open_file(path, "wb");
+  if (file && std::fputs(content.c_str(), file.get()) >= 0 && std::fflush(file.get()) == 0) return;
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), text("cannot write the summary to '", path, '\''));
+}
+
+std::string in_full(double number) {
+  char digits[32];
+  return {digits, std::to_chars(std::begin(digits), std::end(digits), number).ptr};
+}
+
+std::string percent(double share) { return text(std::lround(100 * share), '%'); }
 
 // Time after MPI_Finalize shows only in the totals.
 Time last_clock(const World& world, int rank) {
   const Totals& totals = world.seats[rank].totals;
   return std::max(world.engine.clock(rank), totals.computing + totals.communicating);
+}
+
+struct Outcome {
+  Time longest{};
+  // Shares of all ranks' time.
+  double computing = 0;
+  double communicating = 0;
+  double waiting = 0;
+  std::uint64_t packets = 0;
+  std::uint64_t bytes = 0;
+};
+
+Outcome outcome_of(const World& world) {
+  Outcome outcome;
+  for (int rank = 0; rank < world.model.ranks; ++rank) {
+    const Totals& totals = world.seats[rank].totals;
+    const Time clock = last_clock(world, rank);
+    outcome.longest = std::max(outcome.longest, clock);
+    outcome.computing += to_seconds(totals.computing);
+    outcome.communicating += to_seconds(totals.communicating);
+    outcome.waiting += to_seconds(clock - totals.computing - totals.communicating);
+    outcome.packets += totals.packets;
+    outcome.bytes += totals.bytes;
+  }
+  if (const double all = outcome.computing + outcome.communicating + outcome.waiting; all > 0) {
+    for (double* part : {&outcome.computing, &outcome.communicating, &outcome.waiting}) *part /= all;
+  }
+  return outcome;
 }
 
 std::string counted(std::uint64_t count, std::string_view thing) {
@@ -54,7 +97,8 @@ std::string counted(std::uint64_t count, std::string_view thing) {
 }  // namespace
 
 Simulation::Simulation(std::string_view net, std::string_view compute, int ranks, int ranks_per_node,
-                       const SharedSpace& space, const RunOptions& options) {
+                       const SharedSpace& space, const RunOptions& options)
+    : summary_file_(options.summary_file) {
   if (ranks < 1 || ranks_per_node < 1) throw std::runtime_error("a simulated job and its nodes need at least one rank");
   const Model model{.network = load_network(net),
                     .ranks = ranks,
@@ -65,6 +109,7 @@ Simulation::Simulation(std::string_view net, std::string_view compute, int ranks
   world_->lobby.jitter = parse_jitter(options.jitter);
   world_->lobby.seed = options.seed;
   if (!options.event_log.empty()) start_log(world_->lobby, options.event_log);
+  if (!summary_file_.empty()) write_summary_file(summary_file_, "");
 }
 
 Simulation::~Simulation() = default;
@@ -77,7 +122,14 @@ std::string Simulation::progress() const {
   return text("simulated ", format_time(world_->engine.progress()), " so far");
 }
 
-void Simulation::finish_log() const {
+void Simulation::finish_files() const {
+  if (!summary_file_.empty()) {
+    const Outcome outcome = outcome_of(*world_);
+    write_summary_file(summary_file_, text("seconds ", in_full(to_seconds(outcome.longest)), "\ncomputing ",
+                                           in_full(outcome.computing), "\ncommunicating ",
+                                           in_full(outcome.communicating), "\nwaiting ", in_full(outcome.waiting),
+                                           "\npackets ", outcome.packets, "\nbytes ", outcome.bytes, '\n'));
+  }
   if (world_->lobby.event_log.front() == '\0') return;
   const EventLog log(world_->lobby.event_log.data());
   for (int rank = 0; rank < world_->model.ranks; ++rank) log.note_end(last_clock(*world_, rank), rank);
@@ -85,32 +137,16 @@ void Simulation::finish_log() const {
 
 std::vector<std::string> Simulation::summary() const {
   const Model& model = world_->model;
-  Time longest{};
-  double all = 0;
-  double computing = 0;
-  double communicating = 0;
-  std::uint64_t packets = 0;
-  std::uint64_t bytes = 0;
-  for (int rank = 0; rank < model.ranks; ++rank) {
-    const Totals& totals = world_->seats[rank].totals;
-    const Time clock = last_clock(*world_, rank);
-    longest = std::max(longest, clock);
-    all += to_seconds(clock);
-    computing += to_seconds(totals.computing);
-    communicating += to_seconds(totals.communicating);
-    packets += totals.packets;
-    bytes += totals.bytes;
-  }
-  std::vector lines{
-      text("simulated ", format_time(longest), " on ", model.network.name.data(), ", ", counted(model.ranks, "rank"),
-           " on ", counted(model.nodes(), "node")),
-      text("computing ", model.computing_counts || computing > 0 ? percent(computing, all) : "off", ", communicating ",
-           percent(communicating, all), ", waiting ", percent(all - computing - communicating, all)),
-      text(counted(packets, "packet"), " carried ", format_size(bytes))};
-  if (const std::optional<Links::Load> busiest = world_->engine.links().busiest()) {
-    const double busy = to_seconds(std::min(busiest->busy, longest));
-    lines.push_back(
-        text("busiest link: ", busiest->link, ", busy ", percent(busy, to_seconds(longest)), " of the time"));
+  const auto [longest, computing, communicating, waiting, packets, bytes] = outcome_of(*world_);
+  std::vector lines{text("simulated ", format_time(longest), " on ", model.network.name.data(), ", ",
+                         counted(model.ranks, "rank"), " on ", counted(model.nodes(), "node")),
+                    text("computing ", model.computing_counts || computing > 0 ? percent(computing) : "off",
+                         ", communicating ", percent(communicating), ", waiting ", percent(waiting)),
+                    text(counted(packets, "packet"), " carried ", format_size(bytes))};
+  const std::optional<Links::Load> busiest = world_->engine.links().busiest();
+  if (busiest && longest > Time(0)) {
+    const double share = to_seconds(std::min(busiest->busy, longest)) / to_seconds(longest);
+    lines.push_back(text("busiest link: ", busiest->link, ", busy ", percent(share), " of the time"));
   }
   if (world_->lobby.real_time_note.front() != '\0') lines.emplace_back(world_->lobby.real_time_note.data());
   return lines;

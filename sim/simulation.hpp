@@ -16,7 +16,8 @@ class World;
 struct RunOptions {
   std::string jitter = {};  // a time with its unit, or empty
   std::uint64_t seed = 0;
-  std::string event_log = {};  // a file to write, or empty
+  std::string event_log = {};     // a file to write, or empty
+  std::string summary_file = {};  // likewise
 };
 
 class Simulation {
@@ -36,13 +37,14 @@ class Simulation {
   // One line on how far the run has come. It never blocks, and may be asked for at any time.
   std::string progress() const;
 
-  // Completes the event log, if there is one. Call it once every rank has ended.
-  void finish_log() const;
+  // Completes the files that were asked for. Call it once every rank has ended.
+  void finish_files() const;
   // A few lines about the run, without prefix or newline. Call it once every rank has ended.
   std::vector<std::string> summary() const;
 
  private:
   std::unique_ptr<World> world_;
+  std::string summary_file_;
 };
 
 }  // namespace weft::sim

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <ratio>
+#include <stdexcept>
 
 namespace weft::sim {
 
@@ -14,6 +15,10 @@ inline constexpr Time never = Time::max();
 
 // Leaves room to add any delay of the model without overflow.
 inline constexpr Time end_of_time = std::chrono::days(50);
+
+inline void check_in_range(Time time) {
+  if (time >= end_of_time) throw std::runtime_error("simulated time has passed 50 days, which is its limit");
+}
 
 inline double to_seconds(Time time) { return std::chrono::duration<double>(time).count(); }
 

@@ -6,6 +6,7 @@
 
 #include "platform/text.hpp"
 #include "sim/endpoint.hpp"
+#include "sim/fiber_host.hpp"
 
 namespace weft {
 namespace {
@@ -43,7 +44,7 @@ class SimDevice final : public Device, private sim::Receiver {
  public:
   SimDevice(const Job& job, const SharedSpace& space)
       : job_id_(job.id),
-        endpoint_(sim::open_process_host(space, job.rank, job.cores), job.rank),
+        endpoint_(sim::open_host(space, job.rank, job.cores), job.rank),
         traits_(traits_of(endpoint_.model())) {}
 
   const Traits& traits() const override { return traits_; }

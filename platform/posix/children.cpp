@@ -24,11 +24,7 @@ namespace {
 constexpr rlim_t descriptors_per_child = 4;
 constexpr rlim_t spare_descriptors = 32;
 
-Ending ending_by(int signal) {
-  const char* abbreviation = sigabbrev_np(signal);
-  const std::string name = abbreviation != nullptr ? text("SIG", abbreviation, ", ") : "";
-  return {status_for_signal(signal), text("signal ", signal, " (", name, strsignal(signal), ")")};
-}
+Ending ending_by(int signal) { return {status_for_signal(signal), signal_name(signal)}; }
 
 // Without output processing, so that bytes pass unchanged. Empty if the system has no terminal left.
 std::optional<PipeEnds> make_terminal() {

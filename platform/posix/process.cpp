@@ -12,7 +12,8 @@ namespace weft {
 const Conventions conventions{.path_list_separator = ':',
                               .slash_starts_options = false,
                               .current_folder_first = false,
-                              .libraries_on_path = false};
+                              .libraries_on_path = false,
+                              .status_mask = 0xff};
 
 std::filesystem::path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

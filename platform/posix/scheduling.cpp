@@ -8,8 +8,7 @@
 #include <limits>
 #include <string>
 
-#include "platform/posix/small_file.hpp"
-#include "platform/text.hpp"
+#include "platform/posix/control_groups.hpp"
 
 namespace weft {
 namespace {
@@ -23,17 +22,11 @@ long cores_allowed_by(const std::string& limit) {
 }
 
 long cores_allowed_by_cgroups() {
-  const std::string root = "/sys/fs/cgroup";
+  const std::string root = control_group_root;
   long cores = cores_allowed_by(read_small_file(root + "/cpu/cpu.cfs_quota_us") +
                                 read_small_file(root + "/cpu/cpu.cfs_period_us"));
-  const std::string groups = text('\n', read_small_file("/proc/self/cgroup"));
-  const std::size_t line = groups.find("\n0::/");
-  if (line == std::string::npos) return cores;
-  // Every ancestor's quota binds too.
-  std::string path = groups.substr(line + 4, groups.find('\n', line + 4) - line - 4) + "/";
-  while (!path.empty()) {
-    path.resize(path.rfind('/'));
-    cores = std::min(cores, cores_allowed_by(read_small_file(root + path + "/cpu.max")));
+  for (const std::string& folder : control_group_folders()) {
+    cores = std::min(cores, cores_allowed_by(read_small_file(folder + "/cpu.max")));
   }
   return cores;
 }

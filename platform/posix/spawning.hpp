@@ -3,8 +3,11 @@
 
 #include <sys/wait.h>
 
+#include <cstring>
 #include <string>
 #include <vector>
+
+#include "platform/text.hpp"
 
 namespace weft {
 
@@ -21,6 +24,12 @@ inline int status_for_signal(int signal) { return 128 + signal; }
 
 inline int shell_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? status_for_signal(WTERMSIG(wait_status)) : WEXITSTATUS(wait_status);
+}
+
+inline std::string signal_name(int signal) {
+  const char* abbreviation = sigabbrev_np(signal);
+  const std::string name = abbreviation != nullptr ? text("SIG", abbreviation, ", ") : "";
+  return text("signal ", signal, " (", name, strsignal(signal), ")");
 }
 
 }  // namespace weft

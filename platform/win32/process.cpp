@@ -7,8 +7,11 @@
 
 namespace weft {
 
-const Conventions conventions{
-    .path_list_separator = ';', .slash_starts_options = true, .current_folder_first = true, .libraries_on_path = true};
+const Conventions conventions{.path_list_separator = ';',
+                              .slash_starts_options = true,
+                              .current_folder_first = true,
+                              .libraries_on_path = true,
+                              .status_mask = ~0};
 
 std::filesystem::path own_executable() { return path_of_module(nullptr); }
 

@@ -11,11 +11,13 @@ namespace weft::control {
 namespace {
 
 TEST(Ticket, SurvivesTheRoundTrip) {
-  const Ticket ticket{{0xFFFFFFFF, 6, 7, 2, 4, 1LL << 40, DeviceKind::sim}, 3, "5:1:2,6:1:3", "Local\\weft-1"};
+  const Ticket ticket{
+      {0xFFFFFFFF, 6, 7, 2, 4, 1LL << 40, DeviceKind::sim}, 3, "5:1:2,6:1:3", "Local\\weft-1", 1800000000, true};
   const Ticket copy = decode_ticket(encode(ticket));
   EXPECT_EQ(encode(copy), encode(ticket));
   EXPECT_EQ(copy.job.rank, 6);
   EXPECT_EQ(copy.memory, ticket.memory);
+  EXPECT_TRUE(copy.hosts_all_ranks);
 }
 
 TEST(Ticket, OfAnotherVersionNamesBoth) {
@@ -23,15 +25,15 @@ TEST(Ticket, OfAnotherVersionNamesBoth) {
     decode_ticket("99 anything");
     FAIL();
   } catch (const std::runtime_error& error) {
-    EXPECT_NE(std::string(error.what()).find("version 99 and this library version 2"), std::string::npos);
+    EXPECT_NE(std::string(error.what()).find("version 99 and this library version 3"), std::string::npos);
   }
 }
 
 TEST(Ticket, DamageIsRefused) {
-  EXPECT_NO_THROW(decode_ticket("2 1 0 2 0 1 9 0 0 0 a b"));
+  EXPECT_NO_THROW(decode_ticket("3 1 0 2 0 1 9 0 0 0 a b 5 0"));
   for (const char* damaged :
-       {"", "x", "2", "2 1 0 2 0 1 9 0 0 0 a", "2 1 0 2 0 1 9 0 0 0 a b c", "2 1 2 2 0 1 9 0 0 0 a b",
-        "2 1 -1 2 0 1 9 0 0 0 a b", "2 1 0 2 0 0 9 0 0 0 a b", "2 1 0 2 0 1 9 7 0 0 a b"}) {
+       {"", "x", "3", "3 1 0 2 0 1 9 0 0 0 a", "3 1 0 2 0 1 9 0 0 0 a b 5 0 c", "3 1 2 2 0 1 9 0 0 0 a b 5 0",
+        "3 1 -1 2 0 1 9 0 0 0 a b 5 0", "3 1 0 2 0 0 9 0 0 0 a b 5 0", "3 1 0 2 0 1 9 7 0 0 a b 5 0"}) {
     EXPECT_THROW(decode_ticket(damaged), std::runtime_error) << damaged;
   }
 }

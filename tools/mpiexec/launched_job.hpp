@@ -55,8 +55,8 @@ struct Rank {
 
   LaunchedJob& job;
   const int number;
-  const int child;  // as Children counts
-  std::unique_ptr<RankChannel> channel;
+  const int child;                       // as Children counts
+  std::shared_ptr<RankChannel> channel;  // fibers have one between them
   Stage stage = Stage::started;
   int starts = 0;  // of MPI, which sessions can start more than once
   bool channel_ended = false;

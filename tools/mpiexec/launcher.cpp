@@ -4,12 +4,14 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/post.hpp>
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
 #include "platform/text.hpp"
 #include "sim/simulation.hpp"
+#include "tools/mpiexec/hosting.hpp"
 #include "tools/mpiexec/launched_job.hpp"
 #include "tools/mpiexec/names.hpp"
 #include "tools/mpiexec/outlet.hpp"
@@ -28,6 +30,9 @@ constexpr milliseconds time_to_obey_interrupt{3000};
 // For output still on its way through a program that a rank started, or to a reader after a forced end.
 constexpr milliseconds time_for_late_output{1000};
 
+constexpr milliseconds time_before_progress{2000};
+constexpr milliseconds time_between_progress{500};
+
 class Launcher {
  public:
   Launcher(const Options& options, int usable_cores)
@@ -35,8 +40,10 @@ class Launcher {
         size_(options.size()),
         usable_cores_(usable_cores),
         plan_(options, identity_of(0)),
+        hosting_(choose_hosting(options, plan_)),
         children_(
-            io_, size_, [this](int child, const Ending& ending) { on_ending(ranks_[child], ending); },
+            io_, hosting_.as_fibers ? 1 : size_,
+            [this](int child, const Ending& ending) { on_ending(process_of(child), ending); },
             [this](const Ending& ending) { on_interrupt(ending); }) {
     jobs_.emplace_back(0, size_);
     for (const Stream stream : {Stream::out, Stream::err}) {
@@ -45,7 +52,9 @@ class Launcher {
     }
     if (options.net) {
       simulation_.emplace(*options.net, options.compute.value_or("measured"), size_, options.ranks_per_node.value_or(1),
-                          *memory_);
+                          *memory_,
+                          sim::RunOptions{options.jitter.value_or(""), options.seed.value_or(0),
+                                          options.event_log.value_or(""), options.summary_file.value_or("")});
     }
   }
 
@@ -54,6 +63,7 @@ class Launcher {
       after(*limit, [this] { force_end({status::timed_out, "the job ran past its --timeout and was ended"}); });
     }
     if (options_.action == Action::serve) serve_singleton();
+    if (simulation_ && is_terminal(Stream::err)) show_progress(*simulation_, time_before_progress);
     start_next_rank();
     const auto work = asio::make_work_guard(io_);
     io_.run();
@@ -63,6 +73,17 @@ class Launcher {
  private:
   void after(milliseconds delay, std::function<void()> action) {
     timers_.emplace_back(io_, delay).async_wait([action = std::move(action)](std::error_code) { action(); });
+  }
+
+  // A run that stands still may be waiting for someone to type, so an unchanged line is not shown again.
+  void show_progress(const sim::Simulation& simulation, milliseconds delay, std::string shown = "") {
+    progress_timer_.expires_after(delay);
+    progress_timer_.async_wait([this, &simulation, shown = std::move(shown)](std::error_code) {
+      if (collecting_) return;
+      const std::string progress = simulation.progress();
+      if (progress != shown) outlets_.back().show_status(progress);
+      show_progress(simulation, time_between_progress, progress);
+    });
   }
 
   // A program that we serve counts as the launcher of what it spawns, so that they all know each other for one family.
@@ -80,7 +101,7 @@ class Launcher {
     if (!is_starting() || cause_) return;
     LaunchedJob& job = jobs_.front();
     try {
-      start_rank(job, plan_, *memory_);
+      hosting_.as_fibers ? start_fibers(job) : start_rank(job, plan_, *memory_);
     } catch (const std::system_error& error) {
       return end_job({status::cannot_run, text("rank ", job.ranks.size(), ": ", error.what())}, at_once);
     }
@@ -88,26 +109,79 @@ class Launcher {
     asio::post(io_, [this] { start_next_rank(); });
   }
 
-  void start_rank(LaunchedJob& job, const Plan& job_plan, const SharedSpace& memory) {
-    RankPlan plan = job_plan.for_rank(static_cast<int>(job.ranks.size()));
-    Child child = children_.start(std::move(plan.command), [&](const std::string& channel) {
-      const control::Ticket ticket{plan.job, plan.first_processor, channel, memory.token()};
+  Child start_process(RankPlan plan, const SharedSpace& memory) {
+    return children_.start(std::move(plan.command), [&](const std::string& channel) {
+      const control::Ticket ticket{plan.job,       plan.first_processor, channel,
+                                   memory.token(), start_time_,          hosting_.as_fibers};
       return Variables::value_type(control::ticket_variable, control::encode(ticket));
     });
+  }
+
+  Rank& add_rank(LaunchedJob& job) {
     Rank& rank = ranks_.emplace_back(job, static_cast<int>(ranks_.size()));
     job.ranks.push_back(&rank);
     ++job.running;
     ++running_;
+    return rank;
+  }
+
+  void listen_to(Rank& rank, Pipe channel, std::function<void(const control::Message&)> on_its_message) {
+    RankChannel::Handlers handlers{.on_message = std::move(on_its_message),
+                                   .on_fault =
+                                       [this, &rank](const std::exception& fault) {
+                                         end_job({status::failed, text(rank.name(), ": ", fault.what()), &rank},
+                                                 at_once);
+                                       },
+                                   .on_end = [this, &rank] { on_channel_end(rank); }};
+    rank.channel = std::make_shared<RankChannel>(std::move(channel), std::move(handlers));
+  }
+
+  void start_rank(LaunchedJob& job, const Plan& job_plan, const SharedSpace& memory) {
+    Child child = start_process(job_plan.for_rank(static_cast<int>(job.ranks.size())), memory);
+    Rank& rank = add_rank(job);
     outlets_.front().add_source(std::move(child.out), label(rank, "stdout"));
     if (child.err) outlets_.back().add_source(std::move(*child.err), label(rank, "stderr"));
-    RankChannel::Handlers handlers{
-        .on_message = [this, &rank](const control::Message& message) { on_message(rank, message); },
-        .on_fault =
-            [this, &rank](const std::exception& fault) {
-              end_job({status::failed, text(rank.name(), ": ", fault.what()), &rank}, at_once);
-            },
-        .on_end = [this, &rank] { on_channel_end(rank); }};
-    rank.channel = std::make_unique<RankChannel>(std::move(child.channel), std::move(handlers));
+    listen_to(rank, std::move(child.channel), [this, &rank](const control::Message& said) { on_message(rank, said); });
+  }
+
+  void start_fibers(LaunchedJob& job) {
+    Child child = start_process(plan_.for_rank(0), *memory_);
+    fiber_host_ = std::make_unique<Rank>(job, 0);
+    ++running_;
+    listen_to(*fiber_host_, std::move(child.channel), [this](const control::Message& said) { on_fiber_message(said); });
+    while (is_starting()) add_rank(job).channel = fiber_host_->channel;
+    const auto share = [&](Outlet& outlet, Pipe& pipe, const char* stream) {
+      outlet.add_shared_source(std::move(pipe), first_job_id_,
+                               [=, this](int rank) { return label(ranks_.at(rank), stream); });
+    };
+    share(outlets_.front(), child.out, "stdout");
+    if (child.err) share(outlets_.back(), *child.err, "stderr");
+  }
+
+  Rank& process_of(int child) { return fiber_host_ ? *fiber_host_ : ranks_[child]; }
+
+  void on_fiber_message(const control::Message& message) {
+    if (message.kind == Kind::speaker) {
+      speaker_ = &ranks_.at(message.number);
+    } else if (Rank& rank = speaker_ != nullptr ? *speaker_ : ranks_.front(); message.kind == Kind::exit) {
+      retire(rank, rank.ending.emplace(Ending{message.number, message.value}));
+    } else {
+      on_message(rank, message);
+    }
+  }
+
+  // Whatever ended the process before its ranks had ended struck the one that was running.
+  void retire_fibers(const Ending& ending) {
+    Rank& last = ranks_.at(simulation_->current_fiber());  // NOLINT(bugprone-unchecked-optional-access)
+    const auto is_unfinished = [](const Rank& rank) { return !rank.ending; };
+    if (!cause_ && std::ranges::any_of(ranks_, is_unfinished)) {
+      judge(last, ending);
+      const std::string reason =
+          text("the other ranks ended with ", last.name(), ", as they were fibers of one process");
+      if (!interrupt_) end_job({status::failed, size_ > 1 ? reason : ""}, at_once);
+    }
+    running_ = 0;
+    advance();
   }
 
   std::string label(const Rank& rank, std::string_view stream) const {
@@ -208,6 +282,7 @@ class Launcher {
   }
 
   void retire(Rank& rank, const Ending& ending) {
+    if (&rank == fiber_host_.get()) return retire_fibers(ending);
     if (!cause_ && !rank.job.was_refused) judge(rank, ending);
     if (!cause_ && rank.stage == Stage::finalized) rank.job.exchange.retire(rank.number);
     if (simulation_) simulation_->rank_exited(rank.number);
@@ -288,6 +363,7 @@ class Launcher {
   void advance() {
     if (running_ != 0 || ((is_starting() || is_serving_) && !cause_)) return;
     if (!std::exchange(collecting_, true)) {
+      if (simulation_) outlets_.back().show_status("");
       after(cause_ ? at_once : time_for_late_output, [this] {
         for (Outlet& outlet : outlets_) outlet.finish_sources();
       });
@@ -302,6 +378,12 @@ class Launcher {
     summed_up_ = true;
     if (simulation_ && jobs_.front().most_starts > 0 && (options_.summary || is_terminal(Stream::err))) {
       for (const std::string& line : simulation_->summary()) outlets_.back().report(line);
+      outlets_.back().report(hosting_.account);
+    }
+    try {
+      if (simulation_) simulation_->finish_files();
+    } catch (const std::system_error& error) {
+      note({status::failed, error.what()});
     }
     if (first_failure_) outlets_.back().report(first_failure_->reason);
   }
@@ -323,15 +405,20 @@ class Launcher {
   const int size_;
   const int usable_cores_;
   const std::uint32_t first_job_id_ = random_job_id();
+  const std::int64_t start_time_ = std::time(nullptr);
   const Plan plan_;
+  const Hosting hosting_;
   std::unique_ptr<SharedSpace> memory_ = std::make_unique<SharedSpace>();
   std::optional<sim::Simulation> simulation_;
   asio::io_context io_;
   Children children_;
   std::deque<Outlet> outlets_;  // standard output's, then standard error's unless that is the same
   std::deque<asio::steady_timer> timers_;
+  asio::steady_timer progress_timer_{io_};
   std::deque<LaunchedJob> jobs_;
-  std::deque<Rank> ranks_;  // of all jobs, in the order of their start
+  std::deque<Rank> ranks_;            // of all jobs, in the order of their start
+  std::unique_ptr<Rank> fiber_host_;  // stands for the process, if all ranks are fibers of one
+  Rank* speaker_ = nullptr;           // the fiber whose messages are arriving
   Names names_;
   std::unique_ptr<RankChannel> singleton_;
   bool is_serving_ = false;

@@ -27,6 +27,7 @@ class LineMerger {
   std::size_t ready_bytes() const { return ready_.size(); }
   std::size_t waiting_bytes() const { return waiting_bytes_; }
   bool is_waiting(int source) const { return !sources_[source].held.empty(); }
+  bool is_at_line_start() const { return !unfinished_; }
   bool has_open_line(int source) const { return owner_ == source; }
 
  private:

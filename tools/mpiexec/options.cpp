@@ -56,6 +56,12 @@ class Parser {
     return take_word();
   }
 
+  std::string filled_value() {
+    std::string word = value();
+    if (word.empty()) reject(option_, " needs a value; see mpiexec --help");
+    return word;
+  }
+
   int count(std::string_view word) const {
     int number = 0;
     std::from_chars(word.data(), word.data() + word.size(), number);
@@ -90,6 +96,20 @@ class Parser {
       reject(option_, " takes none|core|hwthread, not '", word, "'");
     }
     options.binding = word == "none" ? Binding::none : word == "core" ? Binding::core : Binding::hwthread;
+  }
+
+  void set_sim_host() {
+    const std::string word = value();
+    if (word != "auto" && word != "process" && word != "fiber") {
+      reject(option_, " takes auto|process|fiber, not '", word, "'");
+    }
+    options.sim_host = word == "auto" ? SimHost::automatic : word == "process" ? SimHost::process : SimHost::fiber;
+  }
+
+  void set_seed() {
+    const std::string word = value();
+    const std::errc error = std::from_chars(word.data(), word.data() + word.size(), options.seed.emplace()).ec;
+    if (!is_number(word) || error != std::errc()) reject(option_, " takes a whole number from 0 up, not '", word, "'");
   }
 
   void set_device() {
@@ -182,8 +202,17 @@ constexpr Option known_options[] = {
     {"--net", "NAME|FILE[,key=value]", "Run on a simulated network", [](Parser& p) { p.options.net = p.value(); }},
     {"--compute", "measured[:SPEEDUP]|off", "Whether computing advances simulated time (default: measured)",
      [](Parser& p) { p.options.compute = p.value(); }},
+    {"--sim-host", "auto|process|fiber", "How simulated ranks are run (default: auto)",
+     [](Parser& p) { p.set_sim_host(); }},
+    {"--jitter", "TIME", "Delay each simulated packet by up to TIME",
+     [](Parser& p) { p.options.jitter = p.filled_value(); }},
+    {"--seed", "N", "Choose those delays (default: 0)", [](Parser& p) { p.set_seed(); }},
+    {"--event-log", "FILE", "Write each simulated packet's arrival to FILE",
+     [](Parser& p) { p.options.event_log = p.filled_value(); }},
     {"--summary", "", "Sum up a simulated run even if standard error is no terminal",
      [](Parser& p) { p.options.summary = true; }},
+    {"--summary-file", "FILE", "Write the summary's figures to FILE, for scripts",
+     [](Parser& p) { p.options.summary_file = p.filled_value(); }},
     {"--help -h -?", "", "Show this text", [](Parser& p) { p.options.action = Action::help; }},
     {"--version -V", "", "Show the version", [](Parser& p) { p.options.action = Action::version; }},
     {control::serve_option, "", "",
@@ -199,7 +228,7 @@ constexpr Option known_options[] = {
     {"-affinity", "", "", [](Parser& p) { p.options.binding = Binding::core; }},
     {"-hostfile -machinefile -f --procgroup --invite --join", "", "",
      [](Parser& p) { p.refuse("this version runs jobs on one machine only"); }},
-    {"--sim-host --jitter --seed --check --report --trace --abi -soft -arch -file", "", "",
+    {"--check --report --trace --abi -soft -arch -file", "", "",
      [](Parser& p) { p.refuse("this version does not have it"); }},
     {"--mca --map-by --rank-by", "", "", [](Parser& p) { p.refuse("it is Open MPI's; see mpiexec --help"); }},
 };
@@ -259,8 +288,16 @@ void Parser::parse_app() {
 
 void Parser::check_combinations() const {
   if (options.net && options.device) reject("--net and --device exclude each other");
-  if (!options.net && options.compute) reject("--compute needs --net");
-  if (!options.net && options.summary) reject("--summary needs --net");
+  const std::pair<const char*, bool> for_simulation[] = {{"--compute", options.compute.has_value()},
+                                                         {"--sim-host", options.sim_host.has_value()},
+                                                         {"--jitter", options.jitter.has_value()},
+                                                         {"--seed", options.seed.has_value()},
+                                                         {"--event-log", options.event_log.has_value()},
+                                                         {"--summary", options.summary},
+                                                         {"--summary-file", options.summary_file.has_value()}};
+  for (const auto& [option, is_given] : for_simulation) {
+    if (is_given && !options.net) reject(option, " needs --net");
+  }
   check_size(options);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,7 @@ struct App {
 enum class Action { run, serve, help, version };
 enum class Labels { none, rank, rank_and_stream };
 enum class Binding { none, core, hwthread };
+enum class SimHost { automatic, process, fiber };
 
 struct Options {
   Action action = Action::run;
@@ -37,6 +39,11 @@ struct Options {
   std::optional<std::string> device;
   std::optional<std::string> net;
   std::optional<std::string> compute;
+  std::optional<SimHost> sim_host;
+  std::optional<std::string> jitter;
+  std::optional<std::uint64_t> seed;
+  std::optional<std::string> event_log;
+  std::optional<std::string> summary_file;
   bool summary = false;
   std::int64_t served_process = 0;
 

@@ -22,16 +22,43 @@ Outlet::Outlet(asio::io_context& io, Stream stream, OnProgress on_progress)
 
 void Outlet::add_source(Pipe pipe, std::string label) {
   const int source = merger_.add_source(std::move(label));
-  const auto on_end = [this, source] {
-    merger_.close(source);
+  add_reader(
+      std::move(pipe), source, [this, source](std::string_view bytes) { feed(source, bytes); },
+      [this, source] { merger_.close(source); });
+}
+
+void Outlet::add_shared_source(Pipe pipe, std::uint32_t job, std::function<std::string(int rank)> label) {
+  const auto source_of = [this, label = std::move(label)](int rank) {
+    const auto [found, is_new] = shared_sources_.try_emplace(rank);
+    if (is_new) found->second = merger_.add_source(label(rank));
+    return found->second;
+  };
+  OutputSplitter& splitter = splitter_.emplace(
+      job, [this, source_of](int rank, std::string_view bytes) { feed(source_of(rank), bytes); },
+      [this, source_of](int rank) { merger_.close(source_of(rank)); });
+  // It counts as a source that never waits, since the end of any open line is in this very pipe.
+  add_reader(
+      std::move(pipe), merger_.add_source(""), [&splitter](std::string_view bytes) { splitter.feed(bytes); },
+      [this, &splitter] {
+        splitter.finish();
+        for (const auto& [rank, source] : shared_sources_) merger_.close(source);
+      });
+}
+
+void Outlet::add_reader(Pipe pipe, int source, const PipeReader::OnData& on_data, const std::function<void()>& on_end) {
+  const auto take = [this, source, on_data, number = readers_.size()](std::string_view bytes) {
+    on_data(bytes);
+    paused_.push_back({&readers_[number], source});
+    advance();
+  };
+  const auto end = [this, on_end] {
+    on_end();
     --open_sources_;
     advance();
     on_progress_({});
   };
   ++open_sources_;
-  readers_.emplace_back(
-              std::move(pipe), [this, source](std::string_view bytes) { on_data(source, bytes); }, on_end)
-      .read();
+  readers_.emplace_back(std::move(pipe), take, end).read();
 }
 
 void Outlet::finish_sources() {
@@ -43,11 +70,25 @@ void Outlet::report(std::string_view message) {
   advance();
 }
 
-void Outlet::on_data(int source, std::string_view bytes) {
+void Outlet::show_status(std::string_view message) {
+  next_status_ = message.empty() ? "" : report_line(message);
+  advance();
+}
+
+// The cursor goes back to the start of a status, so that what another program writes covers it.
+std::string Outlet::with_status(std::string bytes) {
+  if (bytes.empty() && !next_status_) return bytes;
+  if (status_width_ != 0) bytes.insert(0, std::string(std::exchange(status_width_, 0), ' ') + '\r');
+  std::string status = std::exchange(next_status_, std::nullopt).value_or("");
+  if (status.empty() || !merger_.is_at_line_start()) return bytes;
+  status.back() = '\r';
+  status_width_ = status.size() - 1;
+  return bytes + status;
+}
+
+void Outlet::feed(int source, std::string_view bytes) {
   merger_.feed(source, bytes);
   if (merger_.has_open_line(source)) line_last_grew_ = Clock::now();
-  paused_.push_back(source);
-  advance();
 }
 
 bool Outlet::is_backed_up() const { return merger_.ready_bytes() > max_ready_bytes; }
@@ -58,9 +99,9 @@ void Outlet::advance() {
   if (is_backed_up()) line_last_grew_ = Clock::now();  // its writer is silent because we are not reading
   write();
   if (is_backed_up()) return;
-  std::erase_if(paused_, [this](int source) {
-    if (holds_too_much() && merger_.is_waiting(source)) return false;
-    readers_[source - own_source_ - 1].read();
+  std::erase_if(paused_, [this](const Paused& paused) {
+    if (holds_too_much() && merger_.is_waiting(paused.source)) return false;
+    paused.reader->read();
     return true;
   });
   watch_open_line();
@@ -68,7 +109,7 @@ void Outlet::advance() {
 
 void Outlet::write() {
   if (writing_) return;
-  std::string bytes = merger_.take();
+  std::string bytes = with_status(merger_.take());
   if (bytes.empty() || error_) return;
   writing_ = true;
   if (!writer_) writer_.emplace(1);

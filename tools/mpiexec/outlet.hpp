@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,7 @@
 
 #include "platform/console.hpp"
 #include "tools/mpiexec/line_merger.hpp"
+#include "tools/mpiexec/output_splitter.hpp"
 #include "tools/mpiexec/pipe_reader.hpp"
 
 namespace weft::launch {
@@ -29,16 +31,22 @@ class Outlet {
   Outlet(asio::io_context& io, Stream stream, OnProgress on_progress);
 
   void add_source(Pipe pipe, std::string label);
+  // The one pipe of a process that hosts all the ranks of `job`. No other source can be added.
+  void add_shared_source(Pipe pipe, std::uint32_t job, std::function<std::string(int rank)> label);
   // Takes what the sources hold now, and no more.
   void finish_sources();
   // Shows "weft: MESSAGE".
   void report(std::string_view message);
+  // Shows it on a terminal until other output or the next status takes its place. An empty one only erases.
+  void show_status(std::string_view message);
 
   bool has_sources() const { return open_sources_ != 0; }
   bool is_writing() const { return writing_; }
 
  private:
-  void on_data(int source, std::string_view bytes);
+  void add_reader(Pipe pipe, int source, const PipeReader::OnData& on_data, const std::function<void()>& on_end);
+  void feed(int source, std::string_view bytes);
+  std::string with_status(std::string bytes);
   void advance();
   void write();
   void watch_open_line();
@@ -52,7 +60,15 @@ class Outlet {
   LineMerger merger_;
   int own_source_ = merger_.add_source("");
   std::deque<PipeReader> readers_;
-  std::vector<int> paused_;
+  struct Paused {
+    PipeReader* reader;
+    int source;
+  };
+  std::vector<Paused> paused_;
+  std::optional<OutputSplitter> splitter_;
+  std::unordered_map<int, int> shared_sources_;  // by rank
+  std::optional<std::string> next_status_;
+  std::size_t status_width_ = 0;  // of the one on the screen
   int open_sources_ = 0;
   std::chrono::steady_clock::time_point line_last_grew_;
   asio::steady_timer patience_;

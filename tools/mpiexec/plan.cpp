@@ -18,12 +18,6 @@ namespace fs = std::filesystem;
 // A machine has a few thousand pseudo-terminals for all its users.
 constexpr int max_terminals = 256;
 
-// As the ranks will see it.
-std::optional<std::string> variable_in(const Variables& variables, const std::string& name) {
-  const auto found = std::find_if(variables.rbegin(), variables.rend(), [&](auto& set) { return set.first == name; });
-  return found != variables.rend() ? found->second : environment_variable(name);
-}
-
 std::vector<fs::path> folders_to_search(const App& app, const Command& command, const fs::path& origin) {
   std::vector<fs::path> here{to_path(command.directory), origin};
   if (to_path(app.arguments[0]).has_parent_path()) return here;
@@ -88,6 +82,11 @@ DeviceKind device_for(const Options& options) {
 }
 
 }  // namespace
+
+std::optional<std::string> variable_in(const Variables& variables, const std::string& name) {
+  const auto found = std::find_if(variables.rbegin(), variables.rend(), [&](auto& set) { return set.first == name; });
+  return found != variables.rend() ? found->second : environment_variable(name);
+}
 
 Place place_of(int rank, const std::vector<Core>& cores, Binding binding) {
   const Core& core = cores[rank % cores.size()];

@@ -1,6 +1,7 @@
 // Decides what each rank runs and where, before any has started.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ struct LaunchError : std::runtime_error {
   LaunchError(int exit_status, const std::string& reason) : std::runtime_error(reason), status(exit_status) {}
   int status;
 };
+
+// As ranks that are given `variables` will see it.
+std::optional<std::string> variable_in(const Variables& variables, const std::string& name);
 
 struct Place {
   int first_processor = 0;

@@ -1,6 +1,7 @@
 """Writes mpi.h, the entry points and the export lists from the API table."""
 
 import argparse
+import re
 from pathlib import Path
 
 from entry_points import entry_points
@@ -34,9 +35,9 @@ def name_table(sections: list[Section], form: str) -> str:
 
 
 def windows_exports(functions: list[Function]) -> str:
-    return "EXPORTS\n" + "".join(
-        f"  P{function.name}\n  {function.name} = P{function.name}\n" for function in functions
-    )
+    extensions = re.findall(r"^int (MPIX_\w+)", (API / "mpi-ext.h").read_text(encoding="utf-8"), re.MULTILINE)
+    standard = "".join(f"  P{function.name}\n  {function.name} = P{function.name}\n" for function in functions)
+    return "EXPORTS\n" + standard + "".join(f"  {name}\n" for name in extensions)
 
 
 def write_if_changed(path: Path, content: str) -> None:
@@ -57,7 +58,7 @@ def main() -> None:
     write_if_changed(args.folder / "handle_names.inc", name_table(sections, "handle"))
     write_if_changed(args.folder / "error_names.inc", name_table(sections, "error"))
     write_if_changed(args.folder / "exports.def", windows_exports(functions))
-    write_if_changed(args.folder / "exports.map", "{ global: MPI_*; PMPI_*; local: *; };\n")
+    write_if_changed(args.folder / "exports.map", "{ global: MPI_*; PMPI_*; MPIX_*; local: *; };\n")
     for chapter in chapters:
         write_if_changed(args.folder / f"{chapter.name}.cpp", entry_points(chapter))
 

@@ -1,0 +1,26 @@
+// Stacks that take turns on one thread. They last as long as the process.
+#pragma once
+
+#include <memory>
+
+namespace weft {
+
+class Fibers {
+ public:
+  // The stack that made the fibers.
+  static constexpr int outside = -1;
+
+  // Each has as much stack as the program's first thread, and starts in `entry`, which never returns.
+  Fibers(int count, void (*entry)());
+  ~Fibers();
+
+  // `from` is the caller, and `to` a fiber. Returns once some fiber switches back to it. Throws if there is no room for
+  // another stack.
+  void pass(int from, int to);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace weft

@@ -1,0 +1,158 @@
+// Takes the place of glibc's start-up, which every executable enters through __libc_start_main.
+#include <dlfcn.h>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cfenv>
+#include <csignal>
+#include <cstring>
+
+#include "platform/posix/spawning.hpp"
+#include "platform/program/instance.hpp"
+#include "platform/program/posix/loaded.hpp"
+#include "platform/text.hpp"
+
+namespace weft {
+namespace {
+
+using Main = int(int, char**, char**);
+using Constructor = void(int, char**, char**);
+using Destructor = void();
+
+struct Program {
+  Main* main;
+  std::vector<std::string> arguments;
+  std::vector<char*> environment;  // without the instance's number
+  Loaded executable = Loaded::all().front();
+};
+
+const Program* program = nullptr;
+
+struct CommandLine {
+  std::vector<std::string> arguments = program->arguments;
+  std::vector<char*> argument_list = null_terminated(arguments);
+  std::string number = text(instance_plan().number_variable, '=', instance_number());
+  std::vector<char*> environment;
+};
+
+// Not the tables of imports at its start: what one instance has had resolved there serves them all.
+void add_writable_data(const Loaded& executable, std::vector<Variable>& variables) {
+  const std::span<std::byte> constant = executable.memory_of(PT_GNU_RELRO);
+  for (const Segment& segment : executable.segments()) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+    std::byte* start = executable.memory_of(segment).data();
+    std::byte* const end = start + segment.p_memsz;
+    if (start == constant.data()) start += constant.size();
+    // The loader has the first three slots.
+    if (!executable.calls().empty() &&
+        executable.at(executable.calls().front().r_offset) <= start + 3 * sizeof(void*)) {
+      const Relocation last = std::ranges::max(executable.calls(), {}, &Relocation::r_offset);
+      start = std::max(start, executable.at(last.r_offset) + sizeof(void*));
+    }
+    if (start < end) variables.emplace_back(start, end);
+  }
+}
+
+// The linker has moved some of these into the executable, depending on how that was compiled.
+void add_library_variable(const char* name, std::vector<Variable>& variables) {
+  void* const address = dlsym(RTLD_DEFAULT, name);
+  Dl_info place{};
+  void* symbol = nullptr;
+  if (program->executable.segment_with(address) != nullptr || dladdr1(address, &place, &symbol, RTLD_DL_SYMENT) == 0) {
+    return;
+  }
+  variables.emplace_back(static_cast<std::byte*>(address), static_cast<const Symbol*>(symbol)->st_size);
+}
+
+// The standard streams are made once. Each instance then has a copy, with its own format and state.
+void add_cxx_library(std::vector<Variable>& variables) {
+  void* const library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) return;
+  char keeper = 0;
+  reinterpret_cast<void (*)(void*)>(dlsym(library, "_ZNSt8ios_base4InitC1Ev"))(&keeper);
+  for (const char* stream : {"_ZSt3cin", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"})
+    add_library_variable(stream, variables);
+  // This makes sure that the thread's variables, with the exceptions in flight, exist.
+  reinterpret_cast<void* (*)()>(dlsym(library, "__cxa_get_globals"))();
+  for (const Loaded& loaded : Loaded::all()) {
+    if (loaded.file_name().starts_with("libstdc++.so")) variables.push_back(loaded.thread_memory());
+  }
+}
+
+void on_crash(int signal) {
+  if (instance_host().may_crash_alone()) instance_host().end_instance(status_for_signal(signal), signal_name(signal));
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void catch_crashes() {
+  constexpr std::size_t stack_size = std::size_t{256} << 10;
+  const stack_t stack{.ss_sp = new std::byte[stack_size], .ss_flags = 0, .ss_size = stack_size};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_handler = on_crash;
+  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
+}
+
+// Limits that suit one program are too tight for thousands.
+void make_room() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_TOP_PAD, 16 << 20);
+}
+
+void start_main(Main* main, int count, char** arguments) {
+  std::vector<char*> environment;
+  const std::string number = instance_plan().number_variable + '=';
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with(number)) environment.push_back(*entry);
+  }
+  program = new Program{main, {arguments, arguments + count}, std::move(environment)};
+  std::vector<Variable> variables{program->executable.thread_memory()};
+  add_writable_data(program->executable, variables);
+  for (const char* name : {"environ", "optind", "optarg", "opterr", "optopt"}) add_library_variable(name, variables);
+  add_cxx_library(variables);
+  make_room();
+  catch_crashes();
+  run_instances(std::move(variables));
+}
+
+void run_destructors() {
+  const Loaded& executable = program->executable;
+  const std::span<Destructor*> destructors = executable.table<Destructor*>(DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
+  for (std::size_t left = destructors.size(); left != 0; --left) destructors[left - 1]();
+  if (Destructor* const last = executable.pointer<Destructor>(DT_FINI)) last();
+}
+
+}  // namespace
+
+void intercept_start(const Module& executable) {
+  redirect_all({&executable, 1}, std::array{Redirect("__libc_start_main", start_main)});
+}
+
+void start_instance() {
+  std::fesetenv(FE_DFL_ENV);
+  auto& line = own<CommandLine>();
+  line.environment.reserve(program->environment.size() + 2);
+  line.environment = program->environment;
+  line.environment.insert(line.environment.end(), {line.number.data(), nullptr});
+  environ = line.environment.data();
+  own<ExitHandlers>().of_process.emplace_back(run_destructors);
+
+  const Loaded& executable = program->executable;
+  const auto count = static_cast<int>(line.arguments.size());
+  char** const arguments = line.argument_list.data();
+  if (Constructor* const first = executable.pointer<Constructor>(DT_INIT)) first(count, arguments, environ);
+  for (Constructor* const next : executable.table<Constructor*>(DT_INIT_ARRAY, DT_INIT_ARRAYSZ)) {
+    next(count, arguments, environ);
+  }
+  exit_instance(program->main(count, arguments, environ));
+}
+
+}  // namespace weft

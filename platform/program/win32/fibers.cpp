@@ -1,0 +1,40 @@
+#include "platform/program/fibers.hpp"
+
+#include <vector>
+
+#include "platform/text.hpp"
+#include "platform/win32/win32.hpp"
+
+namespace weft {
+
+class Fibers::State {
+ public:
+  State(int count, void (*entry)()) : entry_(entry), fibers_(count + 1) {
+    fibers_.front() = ConvertThreadToFiberEx(nullptr, FIBER_FLAG_FLOAT_SWITCH);
+    if (fibers_.front() == nullptr) throw_system_error("cannot turn this thread into a fiber");
+  }
+
+  void pass(int to) {
+    const DWORD last_error = GetLastError();
+    void*& fiber = fibers_[to - outside];
+    // Sizes of 0 are the executable's own.
+    if (fiber == nullptr) fiber = CreateFiberEx(0, 0, FIBER_FLAG_FLOAT_SWITCH, begin, this);
+    if (fiber == nullptr) throw_system_error(text("cannot make a stack for fiber ", to));
+    SwitchToFiber(fiber);
+    SetLastError(last_error);
+  }
+
+ private:
+  static void WINAPI begin(void* state) { static_cast<State*>(state)->entry_(); }
+
+  void (*entry_)();
+  std::vector<void*> fibers_;
+};
+
+Fibers::Fibers(int count, void (*entry)()) : state_(std::make_unique<State>(count, entry)) {}
+
+Fibers::~Fibers() = default;
+
+void Fibers::pass(int /*from*/, int to) { state_->pass(to); }
+
+}  // namespace weft

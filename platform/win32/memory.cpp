@@ -1,0 +1,15 @@
+#include "platform/memory.hpp"
+
+#include "platform/win32/win32.hpp"
+
+namespace weft {
+
+// What can still be committed, in memory or in the page file.
+std::uint64_t usable_memory() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  if (!GlobalMemoryStatusEx(&status)) throw_system_error("cannot tell how much memory is free");
+  return status.ullAvailPageFile;
+}
+
+}  // namespace weft

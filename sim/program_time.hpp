@@ -1,0 +1,26 @@
+// The simulated time of the rank that is running, as its program sees it through sleeps, clocks and mpi-ext.h.
+#pragma once
+
+#include <chrono>
+
+#include "platform/program/instances.hpp"
+#include "sim/time.hpp"
+
+namespace weft::sim {
+
+class Endpoint;
+struct Lobby;
+
+// Makes this process a simulated one, and redirects its clocks if that is safe. `start` is in seconds since 1970.
+void start_program_time(std::chrono::seconds start);
+bool is_simulated();
+
+// What a host of several ranks must keep for each.
+Variable program_time_variable();
+
+// From here on the program's time is the endpoint's. Returns how much has passed before.
+Time join_program_time(Endpoint& endpoint, Lobby& lobby);
+
+void declare_computing(Time time);
+
+}  // namespace weft::sim
