@@ -49,6 +49,20 @@ class Examples(unittest.TestCase):
     def test_heat(self):
         self.check("heat", lambda output, _: self.assertIn("answer correct", output), (1, 2, 7, 64))
 
+    def test_solver(self):
+        self.check("solver", lambda output, _: self.assertIn("answer correct", output))
+
+    def test_particles(self):
+        self.check("particles", lambda output, _: self.assertIn("answer correct", output))
+
+    def test_ping_pong(self):
+        def expect(output, _):
+            heading, *rows, verdict = output.splitlines()
+            self.assertEqual((heading, verdict), ("bytes,microseconds", "# answer correct"))
+            self.assertEqual([int(row.split(",")[0]) for row in rows], [1 << power for power in range(21)])
+
+        self.check("ping_pong", expect, (2, 3))
+
     def test_a_program_without_a_launcher_is_one_rank(self):
         done = subprocess.run([*EMULATOR, program("hello")], capture_output=True, text=True, timeout=60)
         self.assertIn("rank 0 of 1", done.stdout)
