@@ -2,9 +2,10 @@
 // work by the peer's processor.
 //
 // An operation answers `done` if it is already over, `pending` if a later Device::poll() will call its Completion, or
-// `retry` if the caller must poll and try again. Until it is over, the memory that it names belongs to the device; the
-// list of regions does not. That memory needs no registering. Operations on one peer take effect in the order in which
-// they were started, except that a get may see what later ones write. Packets may overtake them.
+// `retry` if the caller must poll and try again; `failed` means that it is beyond the limits. Until it is over, the
+// memory that it names belongs to the device; the list of regions does not. That memory needs no registering.
+// Operations on one peer take effect in the order in which they were started, except that a get may see what later ones
+// write. Packets may overtake them.
 #pragma once
 
 #include <cstddef>

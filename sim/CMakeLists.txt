@@ -1,8 +1,10 @@
 # What runs in the ranks.
 add_library(weft_sim STATIC
+  adapter.cpp
   arena.cpp
   endpoint.cpp
   engine.cpp
+  engine_adapters.cpp
   event_log.cpp
   event_queue.cpp
   fabric.cpp

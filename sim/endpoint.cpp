@@ -25,7 +25,7 @@ std::string who_waits(int waiting, int ranks) {
 // Keeps the time spent in the simulator off the rank's clock.
 class Endpoint::Visit {
  public:
-  explicit Visit(Endpoint& endpoint) : endpoint_(endpoint) { endpoint_.enter(); }
+  explicit Visit(Endpoint& endpoint, Caller caller = Caller::library) : endpoint_(endpoint) { endpoint_.enter(caller); }
   Visit(const Visit&) = delete;
   Visit& operator=(const Visit&) = delete;
   ~Visit() { endpoint_.leave(); }
@@ -46,13 +46,19 @@ Endpoint::Endpoint(std::unique_ptr<Host> host, int rank)
   host_->start_computing(clock_);
 }
 
-void Endpoint::enter() {
-  if (depth_++ == 0) pass(host_->stop_computing(), true);
+void Endpoint::enter(Caller caller) {
+  if (depth_++ != 0) return;
+  caller_ = caller;
+  pass(host_->stop_computing(), true);
 }
 
 // All time outside MPI goes by here.
 void Endpoint::pass(Time time, bool is_computing) {
-  clock_ += time;
+  if (attendant_ && depth_ == 1 && caller_ == Caller::program) {
+    attend_until(clock_ + time);
+  } else {
+    clock_ += time;
+  }
   check_in_range(clock_);
   if (is_computing) totals_.computing += time;
   if (time > real_work) idle_step_.reset();
@@ -78,9 +84,55 @@ void Endpoint::take_turn(Action action) {
   clock_ = std::max(clock_, engine_.clock(rank_));
 }
 
-void Endpoint::catch_up() {
-  take_turn([&] { engine_.catch_up(rank_); });
+// The attendant stands for a thread with a core of its own, so its work neither delays the program nor is charged to
+// it.
+void Endpoint::attend_until(Time end) {
+  const Time communicating = totals_.communicating;
+  while (clock_ < end) {
+    const Time earliest = clock_;
+    take_turn([&] { engine_.listen(rank_, std::max(clock_, end)); });
+    // An arrival undoes the host's moving of the clock.
+    clock_ = std::max(earliest, engine_.clock(rank_));
+    attendant_();
+  }
+  totals_.communicating = communicating;
 }
+
+// A packet for the adapter also ends the wait.
+void Endpoint::catch_up() {
+  for (bool waits = true; waits;) {
+    take_turn([&] {
+      if (engine_.adapter_has_packets(rank_)) adapter().serve(clock_);
+      engine_.catch_up(rank_);
+      waits = engine_.status(rank_) == Engine::Status::catching_up;
+    });
+  }
+}
+
+// For a program that goes on to read its memory.
+void Endpoint::show_remote_writes() {
+  if (adapter_ && adapter_->is_active()) return catch_up();
+  take_turn([] {});
+}
+
+Adapter& Endpoint::adapter() {
+  if (!adapter_) adapter_ = std::make_unique<Adapter>(host_->world(), rank_, port_, jitter_);
+  return *adapter_;
+}
+
+void Endpoint::offload(Adapter::Action action, const std::function<void(Time)>& start) {
+  const Visit visit(*this);
+  spend(Adapter::overhead(model_.network, action));
+  take_turn([&] { start(clock_); });
+}
+
+void Endpoint::set_attendant(std::function<void()> attendant) {
+  const Visit visit(*this);
+  attendant_ = std::move(attendant);
+  take_turn([&] { engine_.set_attended(rank_, attendant_ != nullptr); });
+}
+
+void Endpoint::return_from_program() { const Visit visit(*this, Caller::program); }
 
 void Endpoint::spend(Time overhead) {
   clock_ += overhead;
@@ -136,11 +188,12 @@ bool Endpoint::poll(Receiver& receiver) {
 }
 
 void Endpoint::accept(const Packet& packet, Receiver& receiver) {
+  const bool is_broadcast = packet.role == Packet::Role::broadcast;  // which is in no window
   spend(port_.receive_overhead(packet.source, packet.size));
   receiver.receive(packet.source, packet.label, &engine_.arena().at<std::byte>(packet.body));
 
   std::uint64_t& taken = flows_[packet.source].taken;
-  taken += Port::weight(packet.size);
+  if (!is_broadcast) taken += Port::weight(packet.size);
   take_turn([&] {
     engine_.release_body(packet);
     if (taken < port_.window(packet.source) / 4) return;
@@ -150,6 +203,7 @@ void Endpoint::accept(const Packet& packet, Receiver& receiver) {
 }
 
 void Endpoint::sleep() {
+  if (has_adapter_news()) return;
   const Visit visit(*this);
   take_turn([&] { engine_.listen(rank_, never); });
   if (engine_.is_deadlocked(rank_)) {
@@ -164,27 +218,28 @@ void Endpoint::idle() {
 }
 
 Time Endpoint::now() {
-  const Visit visit(*this);
+  const Visit visit(*this, Caller::program);
   // Nothing else would end a loop that waits for the clock.
-  if (!model_.computing_counts) clock_ += clock_tick_.next();
-  take_turn([] {});
+  if (!model_.computing_counts) pass(clock_tick_.next(), false);
+  show_remote_writes();
   return clock_;
 }
 
 void Endpoint::declare_computing(Time time) {
-  const Visit visit(*this);
+  const Visit visit(*this, Caller::program);
   pass(from_seconds(to_seconds(time) / model_.speed_of(rank_)), true);
-  take_turn([] {});
+  show_remote_writes();
 }
 
 void Endpoint::rest(Time time) {
-  const Visit visit(*this);
+  const Visit visit(*this, Caller::program);
   pass(time, false);
   catch_up();
 }
 
 void Endpoint::close() {
   const Visit visit(*this);
+  attendant_ = nullptr;
   take_turn([&] { engine_.step_away(rank_); });
   host_->leave();
 }

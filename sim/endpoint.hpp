@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <utility>
 
+#include "sim/adapter.hpp"
 #include "sim/host.hpp"
 #include "sim/jitter.hpp"
 #include "sim/peer_table.hpp"
@@ -49,6 +51,18 @@ class Endpoint {
   void declare_computing(Time time);
   // The program sleeps. Ranks whose clocks are behind its waking run first.
   void rest(Time time);
+
+  // Made on first use.
+  Adapter& adapter();
+  bool has_adapter_news() const { return adapter_ && adapter_->has_news(); }
+  // Pays for starting an operation, and calls `start` with the time, in the rank's turn.
+  void offload(Adapter::Action action, const std::function<void(Time)>& start);
+
+  // `attendant`, unless it is empty, is called at each arrival while the program computes or sleeps.
+  void set_attendant(std::function<void()> attendant);
+  // Says that the program, and not the MPI layer, has been running, so the attendant may.
+  void return_from_program();
+
   // Nobody waits for this rank's clock until it reopens.
   void close();
   void reopen();
@@ -75,13 +89,17 @@ class Endpoint {
   };
 
   class Visit;
+  // The attendant uses the MPI layer, and so cannot run in the middle of that.
+  enum class Caller : std::uint8_t { library, program };
 
-  void enter();
+  void enter(Caller caller = Caller::library);
   void leave();
   template <class Action>
   void take_turn(Action action);
   void pass(Time time, bool is_computing);
+  void attend_until(Time end);
   void catch_up();
+  void show_remote_writes();
   void spend(Time overhead);
   void accept(const Packet& packet, Receiver& receiver);
 
@@ -94,7 +112,10 @@ class Endpoint {
   Jitter jitter_;
 
   Time clock_{};
-  int depth_ = 0;  // of calls into the simulator; at 0 the program is computing
+  int depth_ = 0;                    // of calls into the simulator; at 0 the program is computing
+  Caller caller_ = Caller::library;  // of the outermost
+  std::function<void()> attendant_;
+  std::unique_ptr<Adapter> adapter_;
   Packet reserved_;
   PeerTable<Flow> flows_;
   Backoff idle_step_{std::chrono::nanoseconds(50), 32, std::chrono::milliseconds(1)};

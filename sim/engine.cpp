@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "sim/event_log.hpp"
 
@@ -37,12 +38,21 @@ void Engine::send(const Packet& packet, Time start) {
 }
 
 std::optional<Packet> Engine::receive(int rank, Time time) {
-  const Ref first = ranks_[rank].inbox_first;
-  if (first == Ref::none || at(first).time > time) return std::nullopt;
-  const Packet packet = at(first).packet;
-  ranks_[rank].inbox_first = at(first).next;
-  arena_.release(first, sizeof(Event));
-  return packet;
+  Inbox& inbox = ranks_[rank].inbox;
+  if (inbox.first == Ref::none || first_arrival(inbox) > time) return std::nullopt;
+  return take_first(inbox).packet;
+}
+
+void Engine::append(Inbox& inbox, Ref packet) {
+  at(packet).next = Ref::none;
+  (inbox.first == Ref::none ? inbox.first : at(inbox.last).next) = packet;
+  inbox.last = packet;
+}
+
+Event Engine::take_first(Inbox& inbox) {
+  const Event event = at(inbox.first);
+  arena_.release(std::exchange(inbox.first, event.next), sizeof(Event));
+  return event;
 }
 
 void Engine::release_body(const Packet& packet) {
@@ -57,16 +67,18 @@ void Engine::catch_up(int rank) {
 void Engine::listen(int rank, Time deadline) {
   Rank& self = ranks_[rank];
   self.deadlocked = false;
-  if (self.inbox_first == Ref::none) {
+  const Time next = std::min(first_arrival(self.inbox), first_arrival(self.adapter_inbox));
+  if (next == never) {
     suspend(rank, Status::listening, deadline);
   } else {
-    reach(rank, std::min(deadline, at(self.inbox_first).time));
+    reach(rank, std::min(deadline, next));
   }
 }
 
 void Engine::step_away(int rank) {
   suspend(rank, Status::away, never);
   ++state_.away_ranks;
+  drop_for_adapter(rank);
 }
 
 void Engine::come_back(int rank, Time time) {
@@ -81,6 +93,7 @@ void Engine::finish(int rank) {
   if (status(rank) == Status::away) --state_.away_ranks;
   suspend(rank, Status::finished, never);
   ++state_.finished_ranks;
+  drop_for_adapter(rank);
   while (const std::optional<Packet> unread = receive(rank, never)) release_body(*unread);
 }
 
@@ -90,6 +103,7 @@ void Engine::advance(std::vector<int>& resumed) {
     state_.latest_event.store(at(event).time, std::memory_order_relaxed);
     switch (at(event).kind) {
       case Event::Kind::hop: cross_links(event); break;
+      case Event::Kind::fan_out: fan_out(event); break;
       case Event::Kind::arrival: arrive(event, resumed); break;
       case Event::Kind::alarm: sound(event, resumed); break;
     }
@@ -100,13 +114,21 @@ void Engine::advance(std::vector<int>& resumed) {
 // No rank can cause an event before this time.
 Time Engine::horizon() const { return running_.earliest() == never ? never : running_.earliest() + lookahead_; }
 
-void Engine::update_horizon(int rank) { running_.set(rank, status(rank) == Status::running ? clock(rank) : never); }
+void Engine::update_horizon(int rank) {
+  const Rank& self = ranks_[rank];
+  running_.set(rank, self.status == Status::running ? std::min(self.clock, first_arrival(self.adapter_inbox)) : never);
+}
+
+Ref Engine::store(const Event& event) {
+  const Ref stored = arena_.allocate(sizeof(Event));
+  std::construct_at(&at(stored), event);
+  return stored;
+}
 
 Ref Engine::schedule(Event event) {
   check_in_range(event.time);
   event.sequence = ranks_[event.packet.source].events_made++;
-  const Ref stored = arena_.allocate(sizeof(Event));
-  std::construct_at(&at(stored), event);
+  const Ref stored = store(event);
   queue_.push(stored);
   return stored;
 }
@@ -141,14 +163,17 @@ void Engine::arrive(Ref packet, std::vector<int>& resumed) {
   Event& event = at(packet);
   Rank& receiver = ranks_[event.packet.destination];
   if (log_ != nullptr && event.packet.credit == 0) log_->note_arrival(event.time, event.packet);
+  if (event.packet.role == Packet::Role::for_adapter) return arrive_at_adapter(packet, resumed);
   if (receiver.status == Status::finished) {
     release_body(event.packet);
     arena_.release(packet, sizeof(Event));
     return;
   }
-  event.next = Ref::none;
-  (receiver.inbox_first == Ref::none ? receiver.inbox_first : at(receiver.inbox_last).next) = packet;
-  receiver.inbox_last = packet;
+  append(receiver.inbox, packet);
+  if (receiver.is_attended && receiver.status != Status::catching_up && event.time < receiver.clock) {
+    receiver.clock = event.time;
+    update_horizon(event.packet.destination);
+  }
   if (receiver.status == Status::listening) resume(event.packet.destination, event.time, resumed);
 }
 

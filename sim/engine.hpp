@@ -58,6 +58,17 @@ class Engine {
   std::optional<Packet> receive(int rank, Time time);
   void release_body(const Packet& packet);
 
+  // The same for the rank's adapter. Until a running rank has taken such a packet, others wait as if its clock stood at
+  // the arrival, so it can still answer from then.
+  std::optional<Event> receive_for_adapter(int rank, Time time);
+  bool adapter_has_packets(int rank) const { return ranks_[rank].adapter_inbox.first != Ref::none; }
+  // The sender's adapter gets `receipt` once every copy has arrived.
+  void broadcast(const Packet& packet, const Label& receipt, Time start);
+  // An attended rank answers packets that arrive while it computes, so each takes its clock back to the arrival.
+  void set_attended(int rank, bool is_attended) { ranks_[rank].is_attended = is_attended; }
+  // How far another may move the clock of a rank that is computing.
+  Time free_until(int rank) const { return ranks_[rank].is_attended ? first_arrival(ranks_[rank].inbox) : never; }
+
   // These two may leave the rank waiting, until advance() names it.
   void catch_up(int rank);
   void listen(int rank, Time deadline);
@@ -81,24 +92,37 @@ class Engine {
     EventQueue::State queue;
   };
 
+  struct Inbox {
+    Ref first;
+    Ref last;
+  };
+
   struct Rank {
     Status status;
     bool deadlocked;
+    bool is_attended;
     Time clock;
     std::uint64_t events_made;
     Ref alarm;  // any other of its alarms is stale
-    Ref inbox_first;
-    Ref inbox_last;
+    Inbox inbox;
+    Inbox adapter_inbox;
   };
 
   Event& at(Ref event) const { return arena_.at<Event>(event); }
+  Time first_arrival(const Inbox& inbox) const { return inbox.first == Ref::none ? never : at(inbox.first).time; }
+  void append(Inbox& inbox, Ref packet);
+  Event take_first(Inbox& inbox);
   Time horizon() const;
   void update_horizon(int rank);
+  Ref store(const Event& event);
   Ref schedule(Event event);
   void suspend(int rank, Status status, Time alarm);
   void resume(int rank, Time time, std::vector<int>& resumed);
   void cross_links(Ref packet);
   void arrive(Ref packet, std::vector<int>& resumed);
+  void arrive_at_adapter(Ref packet, std::vector<int>& resumed);
+  void drop_for_adapter(int rank);
+  void fan_out(Ref broadcast);
   void sound(Ref alarm, std::vector<int>& resumed);
   void declare_deadlock(std::vector<int>& resumed);
 

@@ -1,6 +1,7 @@
 #include "sim/links.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "platform/text.hpp"
 
@@ -13,6 +14,13 @@ Links::Links(const Model& model, SharedArrays& arrays)
       first_memory_(fabric_->links()),
       first_rank_link_(first_memory_ + model.nodes()),
       links_(arrays.take<Link>(first_rank_link_ + 2 * static_cast<std::size_t>(model.ranks))) {}
+
+Time Links::Link::take(Time now, Time wire_time) {
+  const Time start = std::max(now, free_at);
+  free_at = std::min(start + wire_time, end_of_time);
+  busy += free_at - start;
+  return start;
+}
 
 // Switches cut through: a packet's head moves on as soon as it has the link, and it arrives with its tail. The delays
 // of the route are all added at the end, so one call crosses every link up to the first that is busy.
@@ -32,15 +40,34 @@ Links::Progress Links::cross(Transit& transit, int from, int to, Time now) {
       wire_time = time_for(bytes, bandwidth);
     }
     Link& link = links_[hop.link];
-    const Time start = std::max(now, link.free_at);
-    link.free_at = std::min(start + wire_time, end_of_time);
-    link.busy += link.free_at - start;
+    const Time start = link.take(now, wire_time);
     // A fast link cannot pass the tail on before a slow one has brought it.
     transit.tail = std::max(transit.tail, link.free_at);
     transit.delay = std::min(transit.delay + hop.delay, end_of_time);
     if (hop.last) return {.time = transit.tail + transit.delay, .arrived = true};
     if (start > now) return {.time = start};
   }
+}
+
+// It books all its links at once.
+std::vector<Time> Links::cross_to_all(std::uint64_t bytes, int from, std::span<const int> to, Time now) {
+  const std::uint64_t wire_bytes = model_.network.between_nodes.wire_bytes(bytes);
+  std::unordered_map<std::size_t, Time> starts;
+  std::vector<Time> arrivals;
+  for (const int rank : to) {
+    Transit transit;
+    Time head = now;
+    for (Hop hop; !hop.last;) {
+      hop = fabric_->hop(from / ranks_per_node_, rank / ranks_per_node_, transit.place);
+      Link& link = links_[hop.link];
+      if (!starts.contains(hop.link)) starts[hop.link] = link.take(head, time_for(wire_bytes, hop.bandwidth));
+      head = std::max(head, starts[hop.link]);
+      transit.tail = std::max(transit.tail, link.free_at);
+      transit.delay = std::min(transit.delay + hop.delay, end_of_time);
+    }
+    arrivals.push_back(transit.tail + transit.delay);
+  }
+  return arrivals;
 }
 
 // A rank copies one packet out and one packet in at a time.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "sim/divisor.hpp"
 #include "sim/fabric.hpp"
@@ -41,11 +42,17 @@ class Links {
   // two ranks arrive in the order of their first calls.
   Progress cross(Transit& transit, int from, int to, Time now);
 
+  // When the copies of a broadcast reach ranks on other nodes. The switches make them, so it takes no link twice.
+  std::vector<Time> cross_to_all(std::uint64_t bytes, int from, std::span<const int> to, Time now);
+
   // The link that has been busy for longest, unless none has been.
   std::optional<Load> busiest() const;
 
  private:
   struct Link {
+    // Returns when the packet starts on it.
+    Time take(Time now, Time wire_time);
+
     Time free_at;
     Time busy;
   };

@@ -51,7 +51,10 @@ std::string Model::node_name(int node) const {
 
 Time Model::lookahead() const {
   const auto soonest = [](const Path& way) { return way.send_overhead.least() + way.latency.least(); };
-  return std::max(Time(1), std::min(soonest(path(0, 1)), soonest(longest_path())));
+  // An adapter answers with no overhead.
+  const bool has_adapter = network.remote_dma.present || network.broadcast.present;
+  const Time by_adapter = has_adapter ? network.between_nodes.latency.at(0) : never;
+  return std::max(Time(1), std::min({soonest(path(0, 1)), soonest(longest_path()), by_adapter}));
 }
 
 }  // namespace weft::sim

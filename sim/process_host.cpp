@@ -122,7 +122,7 @@ class ProcessHost final : public Host {
     for (int looks = 0; looks < std::min(world_.model.ranks, 64); ++looks) {
       const std::optional<int> laggard = engine.laggard();
       if (!laggard) return;
-      const Time progress = progress_of(*laggard);
+      const Time progress = std::min(progress_of(*laggard), engine.free_until(*laggard));
       if (progress <= engine.clock(*laggard)) return;
       engine.reach(*laggard, progress);
     }

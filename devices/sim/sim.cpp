@@ -4,6 +4,7 @@
 #include <bit>
 #include <unordered_map>
 
+#include "devices/sim/remote_access.hpp"
 #include "platform/text.hpp"
 #include "sim/endpoint.hpp"
 #include "sim/fiber_host.hpp"
@@ -37,7 +38,8 @@ Traits traits_of(const sim::Model& model) {
           .busy_share = busy_share_of(model.longest_path()),
           .ranks_per_node = model.ranks_per_node,
           .node_latency = sim::to_seconds(model.network.within_node.one_way(0)),
-          .node_bandwidth = model.network.within_node.bandwidth};
+          .node_bandwidth = model.network.within_node.bandwidth,
+          .has_broadcast = model.network.broadcast.present};
 }
 
 class SimDevice final : public Device, private sim::Receiver {
@@ -45,6 +47,7 @@ class SimDevice final : public Device, private sim::Receiver {
   SimDevice(const Job& job, const SharedSpace& space)
       : job_id_(job.id),
         endpoint_(sim::open_host(space, job.rank, job.cores), job.rank),
+        remote_access_(endpoint_, job.id),
         traits_(traits_of(endpoint_.model())) {}
 
   const Traits& traits() const override { return traits_; }
@@ -52,8 +55,22 @@ class SimDevice final : public Device, private sim::Receiver {
 
   bool poll(Sink& sink) override {
     sink_ = &sink;
-    return endpoint_.poll(*this);
+    const bool happened = endpoint_.poll(*this);
+    return remote_access_.report() || happened;
   }
+
+  RemoteAccess* remote_access() override {
+    return endpoint_.model().network.remote_dma.present ? &remote_access_ : nullptr;
+  }
+  void broadcast(NodeRun ranks, const Header& header, Region body, Completion& completion) override {
+    remote_access_.broadcast(ranks, header, body, completion);
+  }
+
+  void set_attendant(Attendant* attendant) override {
+    if (attendant == nullptr) return endpoint_.set_attendant(nullptr);
+    endpoint_.set_attendant([attendant] { attendant->attend(); });
+  }
+  void catch_up() override { endpoint_.return_from_program(); }
 
   void sleep() override { endpoint_.sleep(); }
   void idle() override { endpoint_.idle(); }
@@ -69,6 +86,7 @@ class SimDevice final : public Device, private sim::Receiver {
 
   std::uint32_t job_id_;
   sim::Endpoint endpoint_;
+  SimRemoteAccess remote_access_;
   Traits traits_;
   std::unordered_map<int, SimLink> links_;
   Sink* sink_ = nullptr;

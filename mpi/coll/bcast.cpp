@@ -1,4 +1,5 @@
 #include "mpi/coll/collectives.hpp"
+#include "mpi/coll/hardware.hpp"
 #include "mpi/coll/inter.hpp"
 #include "mpi/coll/on_node.hpp"
 #include "mpi/coll/patterns.hpp"
@@ -59,6 +60,7 @@ Task bcast(const Round& round, const Buffer& data, int root) {
     case Algorithm::bruck: return bcast_in_pieces(round, data, root, false);
     case Algorithm::ring: return bcast_in_pieces(round, data, root, true);
     case Algorithm::node_aware: return bcast_node_aware(round, data, root);
+    case Algorithm::hardware: return bcast_by_hardware(round, data, root);
     default: return bcast_binomial(round, data, root);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 namespace weft {
@@ -104,6 +105,12 @@ class Model {
     }
   }
 
+  // One message, but the root waits for a receipt after each batch.
+  double by_switches() const {
+    const double batches = std::ceil(m_ / hardware_batch_bytes);
+    return machine_.far.latency * (0.5 + batches) + m_ / machine_.far.bandwidth;
+  }
+
   double bcast(Algorithm algorithm) const {
     const Work once{others_, others_ * m_};
     const double scatter = time(depth_, {depth_, others_ * m_}, {others_, depth_ * m_ / n_ / 2});
@@ -115,6 +122,7 @@ class Model {
       case node_aware:
         return between_nodes(Collective::bcast, load_.bytes) + within_node(Collective::bcast, load_.bytes);
       case on_node: return in_hall(1, others_ * m_);
+      case hardware: return machine_.has_broadcast && machine_.node_size == 1 ? by_switches() : never;
       default: return never;
     }
   }
@@ -217,7 +225,7 @@ Estimate best(Collective collective, const Machine& machine, const Load& load) {
   const Model model(machine, load);
   Estimate least;
   for (const Algorithm algorithm :
-       {on_node, direct, binomial, doubling, bruck, ring, pairwise, rabenseifner, node_aware}) {
+       {on_node, direct, binomial, doubling, bruck, ring, pairwise, rabenseifner, node_aware, hardware}) {
     const double seconds = model.seconds(collective, algorithm);
     if (seconds < least.seconds) least = {algorithm, seconds};
   }

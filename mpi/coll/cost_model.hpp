@@ -23,6 +23,9 @@ enum class Collective : std::uint8_t {
 };
 inline constexpr std::size_t collective_count = static_cast<std::size_t>(Collective::scan) + 1;
 
+// A hardware broadcast waits for the network's receipt after so many bytes: a third of the least credit of a peer.
+inline constexpr std::size_t hardware_batch_bytes = std::size_t{32} << 10;
+
 struct Route {
   double latency = 0;               // seconds
   double bandwidth = 0;             // bytes a second
@@ -34,13 +37,16 @@ struct Route {
 struct Machine {
   // The ranks of one node, and one rank of each.
   Machine node() const { return {.ranks = node_size, .far = near, .near = near}; }
-  Machine leaders() const { return {.ranks = ranks / node_size, .far = far, .near = far}; }
+  Machine leaders() const {
+    return {.ranks = ranks / node_size, .far = far, .near = far, .has_broadcast = has_broadcast};
+  }
 
   int ranks = 1;
   int node_size = 1;  // neighbouring ranks that share a node and its link to the network
   Route far;
   Route near;
-  double crowding = 1;  // ranks that take turns on each core
+  double crowding = 1;         // ranks that take turns on each core
+  bool has_broadcast = false;  // the network can copy a packet to one rank of each node
 };
 
 // What a call asks for.

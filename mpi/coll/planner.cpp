@@ -49,6 +49,8 @@ Machine machine_of(const Group& group, const Traits& traits, const Job& job) {
                   .far = {traits.latency, traits.bandwidth, traits.busy_share, traits.eager_limit},
                   .near = {traits.node_latency, traits.node_bandwidth, traits.busy_share, traits.eager_limit},
                   .crowding = traits.simulated ? 1 : std::max(1.0, static_cast<double>(job.size) / job.cores)};
+  machine.has_broadcast =
+      traits.has_broadcast && group.is_strided() && group.stride() * machine.node_size == traits.ranks_per_node;
   return machine.node_size == machine.ranks ? machine.node() : machine;
 }
 

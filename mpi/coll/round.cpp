@@ -8,8 +8,7 @@ void Exchange::send(std::uint64_t context, int source, const Buffer& buffer, Pee
   const Envelope envelope{context, source, tag_};
   if (messenger.try_send_now(peer, envelope, buffer)) return;
   auto* request = new (process_.pool) Send(messenger, peer, envelope, buffer, SendMode::standard);
-  request->observer = this;
-  ++pending_;
+  adopt(*request);
   messenger.start(*request);
 }
 
@@ -22,9 +21,13 @@ void Exchange::receive(std::uint64_t context, int source, const Buffer& buffer, 
 
 void Exchange::post(const Envelope& pattern, const Buffer& buffer) {
   auto* request = new (process_.pool) Receive(process_.messenger(), pattern, buffer);
-  request->observer = this;
-  ++pending_;
+  adopt(*request);
   process_.messenger().start(*request);
+}
+
+void Exchange::adopt(Request& request) {
+  request.observer = this;
+  ++pending_;
 }
 
 void Exchange::post_held() {

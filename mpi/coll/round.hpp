@@ -25,6 +25,9 @@ class Exchange final : private Observer {
   void send(std::uint64_t context, int source, const Buffer& buffer, PeerId to);
   void receive(std::uint64_t context, int source, const Buffer& buffer, PeerId from);
 
+  // Takes over a request that has not finished.
+  void adopt(Request& request);
+
   // Returns whether all that was posted is over.
   bool settle();
   void suspend(std::coroutine_handle<> algorithm) { suspended_ = algorithm; }
@@ -93,6 +96,9 @@ class Round {
   void receive(const Buffer& buffer, int from) const {
     exchange_->receive(context_, in_comm(from), buffer, (*comm_->peers)[in_comm(from)]);
   }
+  // For the network's broadcast: the round that it needs, and a message to all others for each packet's worth of bytes.
+  Round for_hardware() const;
+  void send_to_all(const Buffer& bytes) const;
   // A rank's message to itself.
   void copy(const Buffer& from, const Buffer& to) const;
 

@@ -117,6 +117,7 @@ class Messenger final : private Sink {
     PeerId id{0, -1};
     Peer* peer = nullptr;
   };
+  class Fetch;
   using Id = struct TransferId*;
 
   // An unexpected message costs its receiver its bytes and some bookkeeping.
@@ -145,6 +146,8 @@ class Messenger final : private Sink {
   static bool try_send_packed(Peer& to, const Header& header, const Buffer& buffer, std::size_t offset);
   static bool try_send_part(Send& send, const Header& header);
   bool try_announce(Send& send);
+  bool try_register(Send& send, Offer& offer);
+  void unregister(Send& send);
   bool try_supply(Send& send, PacketKind kind) const;
   bool flush_sends(Peer& peer);
   Send& find_send(int id) const;
@@ -162,6 +165,7 @@ class Messenger final : private Sink {
   void take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body, std::size_t bytes);
   void take_push(Receive& receive, Peer& peer, PacketKind kind, const Offer& offer);
   void take_offer(Receive& receive, Peer& peer, const Offer& offer);
+  bool try_fetch(Receive& receive, Peer& peer, const Offer& offer);
   Method choose_method(Receive& receive, Peer& peer, const Offer& offer);
   Receive& find_receive(int id) const;
   static void store(Receive& receive, const std::byte* body, std::size_t bytes);

@@ -196,7 +196,7 @@ std::byte* Messenger::place(Link& link, const Header& header) {
 Method Messenger::choose_method(Receive& receive, Peer& peer, const Offer& offer) {
   const std::size_t bytes = receive.outcome.bytes;
   receive.accepted_at = 0;
-  if (offer.is_exposed == 0 || !receive.buffer.is_contiguous() || bytes < worth_remote_access ||
+  if (offer.exposure != Exposure::to_link || !receive.buffer.is_contiguous() || bytes < worth_remote_access ||
       !peer.link.has_remote_access()) {
     return Method::packets;
   }
@@ -209,6 +209,7 @@ Method Messenger::choose_method(Receive& receive, Peer& peer, const Offer& offer
 
 // The sender supplies the front of the message, and this end fetches the rest.
 void Messenger::take_offer(Receive& receive, Peer& peer, const Offer& offer) {
+  if (offer.exposure == Exposure::to_adapter && try_fetch(receive, peer, offer)) return;
   const std::size_t bytes = receive.outcome.bytes;
   receive.method = choose_method(receive, peer, offer);
   receive.id = receives_.to_int(receives_.add(&receive));

@@ -51,8 +51,8 @@ bool Messenger::try_announce(Send& send) {
   } else {
     if (awaits_match && send.id == 0) send.id = sends_.to_int(sends_.add(&send));
     Offer offer{.bytes = bytes, .send_id = send.id};
-    if (!is_eager && send.buffer.is_contiguous()) {
-      offer.is_exposed = 1;
+    if (!is_eager && send.buffer.is_contiguous() && !try_register(send, offer)) {
+      offer.exposure = Exposure::to_link;
       offer.key = peer.link.expose(send.buffer.region(0, bytes));
     }
     const PacketKind pushing = awaits_match ? PacketKind::push_and_await_match : PacketKind::push;
@@ -112,6 +112,7 @@ void Messenger::release(Send& send) {
       return kind_of(notice.header) == PacketKind::withdraw && notice.header.source == send.id;
     });
   }
+  if (send.registered) unregister(send);
   send.id = 0;
   send.is_released = true;
 }

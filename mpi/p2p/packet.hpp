@@ -31,10 +31,14 @@ enum class PacketKind : std::uint8_t {
   credit,     // the amount may be sent eagerly again
 };
 
+// How a receiver may read an offered message by itself: with Link::get(), or with RemoteAccess::get().
+enum class Exposure : std::uint8_t { none, to_link, to_adapter };
+
 struct Offer {
   Little<std::uint64_t> bytes = 0;
   Little<std::int32_t> send_id = 0;
-  Little<std::int32_t> is_exposed = 0;
+  Exposure exposure = Exposure::none;
+  std::uint8_t spare[3] = {};
   RemoteKey key = {};
 };
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "devices/adi.hpp"
@@ -54,6 +55,7 @@ class Send final : public Request, public Completion {
   int borrowed = 0;  // packets that the device is still sending out of the buffer
   std::size_t supplied = 0;
   std::size_t wanted = 0;
+  std::optional<RemoteKey> registered;  // with the adapter, until it is released
   ListLinks<Send> links;
 };
 

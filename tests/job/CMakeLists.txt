@@ -48,6 +48,7 @@ foreach(algorithm direct binomial doubling bruck ring pairwise rabenseifner on_n
 endforeach()
 weft_algorithm_test(on_node shm 2)
 weft_algorithm_test(node_aware ib-edr 6)
+weft_algorithm_test(hardware cs2 2 7)
 
 add_executable(job_huge_message huge_message.c)
 target_link_libraries(job_huge_message PRIVATE mpi_abi)

@@ -1,5 +1,5 @@
 weft_unit_test(sim_tests
-  SOURCES clock_test.cpp network_file_test.cpp network_test.cpp structures_test.cpp topology_test.cpp
+  SOURCES adapter_test.cpp clock_test.cpp network_file_test.cpp network_test.cpp structures_test.cpp topology_test.cpp
   LIBRARIES weft_sim_launch
 )
 
@@ -15,3 +15,16 @@ endfunction()
 weft_accuracy_test(cs2  1 52 0  65536 0 39)
 weft_accuracy_test(atm  1 632 0  1048576 0 15.25)
 weft_accuracy_test(ib-edr  8 1.02 60.44  4096 3.17 9660  1048576 91.87 12172)
+
+add_executable(sim_offload offload.c)
+target_link_libraries(sim_offload PRIVATE mpi_abi)
+function(weft_offload_test name algorithm ranks_per_node)
+  add_test(NAME sim_offload_${name}
+           COMMAND mpiexec -n 16 -ppn ${ranks_per_node} --net cs2 --compute off $<TARGET_FILE:sim_offload> ${ARGN})
+  set_tests_properties(sim_offload_${name} PROPERTIES TIMEOUT 120 ENVIRONMENT WEFT_ALGORITHM=${algorithm})
+endfunction()
+weft_offload_test(one_rank_a_node auto 1)
+weft_offload_test(two_ranks_a_node auto 2)
+# A message takes 52 us, so the hardware needs one such step and a tree of 16 ranks four.
+weft_offload_test(hardware_is_chosen auto 1  8 52 104)
+weft_offload_test(hardware_is_avoided binomial 1  8 208 260)

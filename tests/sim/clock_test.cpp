@@ -9,11 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void compute_for(std::chrono::nanoseconds processor_time) {
-  const auto end = thread_time() + processor_time;
-  while (thread_time() < end) continue;
-}
-
 TEST(Poll, SeesNothingFromTheFuture) {
   ThreadedJob{"ideal,latency=10us"}.run([](TestRank& rank) {
     if (rank.id == 0) return rank.send(1, 8);

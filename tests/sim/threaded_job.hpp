@@ -13,12 +13,18 @@
 #include <vector>
 
 #include "platform/scheduling.hpp"
+#include "platform/thread_time.hpp"
 #include "sim/endpoint.hpp"
 #include "sim/simulation.hpp"
 
 namespace weft::sim {
 
 inline double in_us(Time time) { return to_seconds(time) * 1e6; }
+
+inline void compute_for(std::chrono::nanoseconds processor_time) {
+  const auto end = thread_time() + processor_time;
+  while (thread_time() < end) continue;
+}
 
 struct Arrival {
   int source = 0;
