@@ -16,7 +16,8 @@ configure_file(api/mpi-ext.h ${PROJECT_BINARY_DIR}/include/mpi-ext.h COPYONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
 
 # The MPI layer without its C interface, which is how the unit tests link it.
-file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp p2p/*.cpp tool/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp p2p/*.cpp rma/*.cpp
+  tool/*.cpp)
 add_library(weft_mpi STATIC ${sources})
 add_dependencies(weft_mpi weft_generated)
 target_include_directories(weft_mpi PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${generated})

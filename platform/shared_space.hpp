@@ -30,6 +30,8 @@ class SharedSpace {
   // Maps a piece, which starts as zeros. Pieces do not overlap, and all who use one give the same offset and size.
   // Its contents last only while some process has it mapped. Windows charges a whole piece against its commit limit.
   Mapping map(std::uint64_t offset, std::size_t bytes) const;
+  // Says that a piece will not be used again, so its memory can go back to the system.
+  static void discard(const Mapping& piece, std::size_t bytes);
 
  private:
   std::string token_;

@@ -36,6 +36,7 @@ constexpr HandleKind kind_of(MPI_Session /*handle*/) { return {MPI_ERR_SESSION, 
 constexpr HandleKind kind_of(MPI_Op /*handle*/) { return {MPI_ERR_OP, "an operation"}; }
 constexpr HandleKind kind_of(MPI_Message /*handle*/) { return {MPI_ERR_REQUEST, "a message"}; }
 constexpr HandleKind kind_of(MPI_Request /*handle*/) { return {MPI_ERR_REQUEST, "a request"}; }
+constexpr HandleKind kind_of(MPI_Win /*handle*/) { return {MPI_ERR_WIN, "a window"}; }
 
 [[noreturn]] void fail_handle(HandleKind kind, const char* name, const void* handle, bool was_freed);
 

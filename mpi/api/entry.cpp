@@ -64,6 +64,13 @@ int handle_error(const char* call, MPI_Session session) noexcept {
   });
 }
 
+int handle_error(const char* call, MPI_Win win) noexcept {
+  return handle_with(call, [&](Process& process, const Error& error) {
+    Window* found = process.windows.find(win);
+    return found != nullptr ? raise(process, call, error, *found) : raise(process, call, error, nullptr);
+  });
+}
+
 int handle_error(const char* call, MPI_Errhandler errhandler) noexcept {
   return handle_with(call, [&](Process& process, const Error& error) {
     Errhandler* found = error.error_class != MPI_ERR_ERRHANDLER ? process.errhandlers.find(errhandler) : nullptr;

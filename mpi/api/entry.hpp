@@ -47,6 +47,7 @@ struct Entry : LockedEntry {
 // Gives the exception in flight to the error handler of the call's object, and returns the code for the program.
 int handle_error(const char* call, MPI_Comm comm = MPI_COMM_SELF) noexcept;
 int handle_error(const char* call, MPI_Session session) noexcept;
+int handle_error(const char* call, MPI_Win win) noexcept;
 // For a call that has no object yet, and is given the handler of the one that it makes.
 int handle_error(const char* call, MPI_Errhandler errhandler) noexcept;
 template <class Handle>

@@ -37,13 +37,18 @@ WEFT_INLINE std::size_t count_of(Named<Count> count, const Datatype& type, const
   return items;
 }
 
-template <class Address, class Count>
-WEFT_INLINE Buffer buffer(Process& process, Named<Address> address, Named<Count> count, Named<MPI_Datatype> datatype) {
+template <class Count>
+WEFT_INLINE Datatype& type_for(Process& process, Named<Count> count, Named<MPI_Datatype> datatype) {
   // Programs give no datatype for no data, and the other libraries let them.
   if (datatype.value == MPI_DATATYPE_NULL && count.value == 0) [[unlikely]] {
     datatype.value = MPI_BYTE;
   }
-  Datatype& type = object(process, datatype);
+  return object(process, datatype);
+}
+
+template <class Address, class Count>
+WEFT_INLINE Buffer buffer(Process& process, Named<Address> address, Named<Count> count, Named<MPI_Datatype> datatype) {
+  Datatype& type = type_for(process, count, datatype);
   const std::size_t items = count_of(count, type, datatype.name);
   if (reinterpret_cast<std::uintptr_t>(address.value) <= 1 && items > 0) [[unlikely]] {
     check_address(address.name, address.value, type);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mpi/core/keyval.hpp"
+#include "mpi/rma/window.hpp"
 
 namespace weft {
 namespace {
@@ -104,6 +105,8 @@ void copy_attributes(Process& process, Comm& from, Comm& to) { copy_all(process,
 void copy_attributes(Process& process, Datatype& from, Datatype& to) { copy_all(process, process.datatypes, from, to); }
 
 void delete_attributes(Process& /*process*/, Comm& owner) { delete_all(owner.attributes, owner.handle); }
+
+void delete_attributes(Process& /*process*/, Window& owner) { delete_all(owner.attributes, owner.handle); }
 
 void delete_attributes(Process& /*process*/, Datatype& owner) {
   if (owner.handles_given <= 1) delete_all(owner.attributes, owner.handle);

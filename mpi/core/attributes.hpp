@@ -15,6 +15,7 @@ struct Process;
 class Comm;
 class Datatype;
 class Keyval;
+class Window;
 
 struct Attribute {
   Ref<Keyval> key;
@@ -35,6 +36,7 @@ void copy_attributes(Process& process, Datatype& from, Datatype& to);
 // For the calls that free an object, while it still has its handle. Newest first. If a delete function fails, its
 // attribute and the older ones stay.
 void delete_attributes(Process& process, Comm& owner);
+void delete_attributes(Process& process, Window& owner);
 // Does nothing while the program has further references to free, as it has after MPI_Type_get_contents.
 void delete_attributes(Process& process, Datatype& owner);
 

@@ -1,7 +1,6 @@
 #include "mpi/core/environment.hpp"
 
 #include <chrono>
-#include <new>
 
 #include "mpi/core/c_string.hpp"
 
@@ -9,7 +8,6 @@ namespace weft {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-constexpr std::align_val_t alignment{cache_line};
 
 }  // namespace
 
@@ -39,13 +37,5 @@ double wtime(Process& process) {
 }
 
 double wtick() { return std::chrono::duration<double>(clock_resolution()).count(); }
-
-void* alloc_mem(std::size_t bytes, const Info& /*hints*/) {
-  void* memory = ::operator new(bytes, alignment, std::nothrow);
-  if (memory == nullptr) fail(MPI_ERR_NO_MEM, "there is no memory for ", bytes, " bytes");
-  return memory;
-}
-
-void free_mem(void* base) { ::operator delete(base, alignment); }
 
 }  // namespace weft

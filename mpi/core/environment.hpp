@@ -13,9 +13,6 @@ int get_processor_name(Process& process, char* name);
 double wtime(Process& process);
 double wtick();
 
-void* alloc_mem(std::size_t bytes, const Info& hints);
-void free_mem(void* base);
-
 // The standard defines this for profiling libraries to replace, and has MPI itself do nothing.
 inline void pcontrol(int /*level*/) {}
 

@@ -6,6 +6,7 @@
 #include "mpi/core/c_string.hpp"
 #include "mpi/core/names.hpp"
 #include "mpi/core/process.hpp"
+#include "mpi/rma/window.hpp"
 
 namespace weft {
 namespace {
@@ -28,7 +29,15 @@ struct Target {
   Ref<Errhandler> handler;
   Comm* comm = nullptr;
   Session* session = nullptr;
+  Window* window = nullptr;
 };
+
+// The request of an access knows only its window's communicator.
+Window* window_of(Process& process, const Target& target) {
+  Window* found = target.window;
+  process.windows.for_each([&](Window& window) { found = window.comm.get() == target.comm ? &window : found; });
+  return found;
+}
 
 void invoke(Process& process, const Target& target, int code, std::string_view message) {
   const Errhandler& handler = *target.handler;
@@ -40,6 +49,9 @@ void invoke(Process& process, const Target& target, int code, std::string_view m
   }
   if (handler.on_comm != nullptr) call_function(process, handler.on_comm, process.comms, target.comm, code);
   if (handler.on_session != nullptr) call_function(process, handler.on_session, process.sessions, target.session, code);
+  if (handler.on_window != nullptr) {
+    call_function(process, handler.on_window, process.windows, window_of(process, target), code);
+  }
 }
 
 int raise_at(Process& process, std::string_view call, const Error& error, const Target& target) {
@@ -82,6 +94,15 @@ int raise(Process& process, std::string_view call, const Error& error, Comm* com
 
 int raise(Process& process, std::string_view call, const Error& error, Session& session) {
   return raise_at(process, call, error, {.handler = session.errhandler, .session = &session});
+}
+
+int raise(Process& process, std::string_view call, const Error& error, Window& window) {
+  // A wrong key is no fault of the window's, and programs catch it as they do errors that have no object.
+  if (error.error_class == MPI_ERR_KEYVAL &&
+      window.errhandler->handle == process.errhandlers.bits(MPI_ERRORS_ARE_FATAL)) {
+    return raise(process, call, error, nullptr);
+  }
+  return raise_at(process, call, error, {.handler = window.errhandler, .window = &window});
 }
 
 int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler) {
@@ -134,6 +155,10 @@ void comm_call_errhandler(Comm& comm, int code) {
 void session_call_errhandler(Session& session, int code) {
   call_errhandler(session.process, "MPI_Session_call_errhandler", {.handler = session.errhandler, .session = &session},
                   code);
+}
+
+void win_call_errhandler(Window& window, int code) {
+  call_errhandler(window.process, "MPI_Win_call_errhandler", {.handler = window.errhandler, .window = &window}, code);
 }
 
 }  // namespace weft

@@ -12,6 +12,7 @@ namespace weft {
 
 struct Process;
 class Session;
+class Window;
 
 class Errhandler : public Object {
  public:
@@ -21,13 +22,16 @@ class Errhandler : public Object {
   explicit Errhandler(MPI_Comm_errhandler_function* function) : action(Action::call_function), on_comm(function) {}
   explicit Errhandler(MPI_Session_errhandler_function* function)
       : action(Action::call_function), on_session(function) {}
+  explicit Errhandler(MPI_Win_errhandler_function* function) : action(Action::call_function), on_window(function) {}
 
   bool fits(MPI_Comm /*kind*/) const { return action != Action::call_function || on_comm != nullptr; }
   bool fits(MPI_Session /*kind*/) const { return action != Action::call_function || on_session != nullptr; }
+  bool fits(MPI_Win /*kind*/) const { return action != Action::call_function || on_window != nullptr; }
 
   const Action action;
   MPI_Comm_errhandler_function* const on_comm = nullptr;
   MPI_Session_errhandler_function* const on_session = nullptr;
+  MPI_Win_errhandler_function* const on_window = nullptr;
 };
 
 void define_errhandlers(Process& process);
@@ -36,6 +40,7 @@ void define_errhandlers(Process& process);
 // Returns the code for the program, if the handler returns.
 int raise(Process& process, std::string_view call, const Error& error, Comm* comm);
 int raise(Process& process, std::string_view call, const Error& error, Session& session);
+int raise(Process& process, std::string_view call, const Error& error, Window& window);
 // For a call that failed to make the object that was to have `handler`.
 int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler);
 
@@ -58,6 +63,7 @@ void remove_error_string(Process& process, int code);
 void errhandler_free(Process& process, Owned<Errhandler, MPI_Errhandler> errhandler);
 void comm_call_errhandler(Comm& comm, int code);
 void session_call_errhandler(Session& session, int code);
+void win_call_errhandler(Window& window, int code);
 
 template <class Function>
 Ref<Errhandler> create_errhandler(Function* function) {

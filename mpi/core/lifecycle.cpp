@@ -6,6 +6,7 @@
 #include "mpi/coll/driver.hpp"
 #include "mpi/core/farewell.hpp"
 #include "mpi/dynamic/spawn.hpp"
+#include "mpi/rma/create.hpp"
 
 namespace weft {
 namespace {
@@ -44,6 +45,7 @@ void add_user(Process& process) {
 
 void finish_sends_if_last(Process& process) {
   if (process.users > 1) return;
+  stop_serving_windows(process);
   process.progress().wait_until([&] { return process.orphans.are_done(); });
 }
 

@@ -36,6 +36,8 @@ class Lock {
 
   // For a thread that keeps the lock while it waits.
   bool is_wanted() const { return wanted_.load() > 0; }
+  // For a thread of the library's own, while the lock is on: takes it once it is free, and hurries nobody.
+  void lock_patiently() { mutex_.lock(); }
   // Sleeps on `device`, but no longer than until another thread wants the lock.
   void sleep(Device& device);
 

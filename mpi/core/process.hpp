@@ -34,6 +34,7 @@
 namespace weft {
 
 class Halls;
+class OneSided;
 struct FortranFacts;
 struct Tools;
 
@@ -54,6 +55,7 @@ struct Process {
   auto& table(MPI_Op /*kind*/) { return ops; }
   auto& table(MPI_Message /*kind*/) { return messages; }
   auto& table(MPI_Request /*kind*/) { return requests; }
+  auto& table(MPI_Win /*kind*/) { return windows; }
 
   Lock lock;
   bool is_running = false;      // whether messages can be sent
@@ -81,6 +83,7 @@ struct Process {
   Registry<Session, MPI_Session> sessions{MPI_SESSION_NULL, 1};
   Registry<Op, MPI_Op> ops{MPI_OP_NULL, 0x20};
   Registry<Message, MPI_Message> messages{MPI_MESSAGE_NULL, 2};
+  Registry<Window, MPI_Win> windows{MPI_WIN_NULL, 1};
   HandleTable<Request, MPI_Request> requests{MPI_REQUEST_NULL, 1};
   ErrorCodes error_codes;
   std::uint64_t unique_contexts = 0;  // how many this process has made
@@ -90,6 +93,7 @@ struct Process {
   MPI_Request finished_send_handle = requests.add(&finished_send);
   Orphans orphans;
   Ref<SendBuffer> send_buffer;  // made on first use
+  Ref<OneSided> one_sided;      // likewise
   DynamicState dynamic;
   Ref<Halls> halls;                           // made when a communicator first wants one
   std::optional<Algorithm> forced_algorithm;  // read from the settings by the first collective

@@ -51,6 +51,7 @@ bool Messenger::poll() {
     loopback_.deliver_all(*this);
     happened = true;
   }
+  if (service != nullptr) happened = service->follow_poll() || happened;
   for (std::size_t index = 0; index < backlogged_.size();) {
     Peer& peer = *backlogged_[index];
     happened = flush(peer) || happened;

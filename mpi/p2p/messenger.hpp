@@ -112,6 +112,8 @@ class Messenger final : private Sink {
   // Takes arrived packets and sends waiting ones. Returns whether anything happened.
   bool poll();
 
+  Service* service = nullptr;
+
  private:
   struct CachedPeer {
     PeerId id{0, -1};

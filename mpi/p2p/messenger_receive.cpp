@@ -95,6 +95,7 @@ WEFT_NOINLINE void Messenger::deliver_other(Peer& peer, const Header& header, co
     case PacketKind::withdraw: return on_withdraw(peer, header.source);
     case PacketKind::withdrawn: return on_withdrawn(header.source);
     case PacketKind::credit: peer.credit += header.context; return;
+    case PacketKind::one_sided: require_of_packet(service != nullptr); return service->serve(peer.link, header, body);
     default: require_of_packet(false);
   }
 }

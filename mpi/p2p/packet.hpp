@@ -29,6 +29,19 @@ enum class PacketKind : std::uint8_t {
   withdraw,   // about a send: forget its offer, unless it has matched
   withdrawn,  // to a send: its offer is forgotten
   credit,     // the amount may be sent eagerly again
+  // For the Service. mpi/rma/wire.hpp has the rest.
+  one_sided,
+};
+
+// A second protocol on the same links.
+class Service {
+ public:
+  virtual void serve(Link& link, const Header& header, const std::byte* body) = 0;
+  // Called after each poll of the device. Returns whether anything happened.
+  virtual bool follow_poll() = 0;
+
+ protected:
+  ~Service() = default;
 };
 
 // How a receiver may read an offered message by itself: with Link::get(), or with RemoteAccess::get().

@@ -39,4 +39,6 @@ Mapping SharedSpace::map(std::uint64_t offset, std::size_t bytes) const {
   return {static_cast<std::byte*>(address), [bytes](std::byte* start) { munmap(start, bytes); }};
 }
 
+void SharedSpace::discard(const Mapping& piece, std::size_t bytes) { madvise(piece.get(), bytes, MADV_REMOVE); }
+
 }  // namespace weft

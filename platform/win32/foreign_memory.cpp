@@ -1,6 +1,7 @@
 #include "platform/foreign_memory.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "platform/win32/win32.hpp"
 
@@ -26,6 +27,16 @@ bool ForeignMemory::write(std::span<const std::byte> from, std::uint64_t to) con
       return false;
   }
   return process_ != nullptr;
+}
+
+bool ForeignMemory::gather(std::byte* to, std::span<const Run> from) const {
+  return std::ranges::all_of(
+      from, [&](const Run& run) { return read({std::exchange(to, to + run.bytes), run.bytes}, run.address); });
+}
+
+bool ForeignMemory::scatter(const std::byte* from, std::span<const Run> to) const {
+  return std::ranges::all_of(
+      to, [&](const Run& run) { return write({std::exchange(from, from + run.bytes), run.bytes}, run.address); });
 }
 
 }  // namespace weft

@@ -33,4 +33,7 @@ Mapping SharedSpace::map(std::uint64_t offset, std::size_t bytes) const {
           }};
 }
 
+// A section ends with its last view.
+void SharedSpace::discard(const Mapping& /*piece*/, std::size_t /*bytes*/) {}
+
 }  // namespace weft

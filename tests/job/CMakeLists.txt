@@ -69,3 +69,5 @@ target_link_libraries(job_faults PRIVATE mpi_abi)
 add_test(NAME programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/programs_test.py)
 set_tests_properties(programs PROPERTIES LABELS programs TIMEOUT 900 ENVIRONMENT
   "WEFT_TEST_MPIEXEC=$<TARGET_FILE:mpiexec>;WEFT_TEST_EMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}")
+
+add_subdirectory(rma)

@@ -4,7 +4,7 @@ from forms import INFO, Function, expand
 from table import Argument, Chapter
 
 # The handles that can carry an error handler.
-ERROR_OWNERS = ("MPI_Comm", "MPI_Session")
+ERROR_OWNERS = ("MPI_Comm", "MPI_Session", "MPI_Win")
 ENTRIES = {"anytime": "AnyTimeEntry", "tool": "AnyTimeEntry", "lockless": "LocklessEntry"}
 DRIVERS = {"blocking": "run_collective", "nonblocking": "start_collective", "persistent": "prepare_collective"}
 
