@@ -42,5 +42,8 @@ weft_wrapper(mpicxx cxx c++ g++)
 weft_tool(weft weft_bootstrap weft_cli11 weft_sim_launch)
 target_sources(weft PRIVATE
   weft/info.cpp
+  weft/line_plot.cpp
   weft/main.cpp
+  weft/sweep.cpp
+  weft/sweep_report.cpp
 )

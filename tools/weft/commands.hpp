@@ -10,6 +10,7 @@ class App;
 namespace weft::tool {
 
 void add_info(CLI::App& app);
+void add_sweep(CLI::App& app);
 
 // Writes to standard output.
 void print(std::string_view utf8);
