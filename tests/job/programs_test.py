@@ -55,6 +55,9 @@ class Examples(unittest.TestCase):
     def test_particles(self):
         self.check("particles", lambda output, _: self.assertIn("answer correct", output))
 
+    def test_search(self):
+        self.check("search", lambda output, _: self.assertEqual(output.count("answer correct"), 2))
+
     def test_ping_pong(self):
         def expect(output, _):
             heading, *rows, verdict = output.splitlines()
