@@ -14,6 +14,7 @@ add_library(weft_sim STATIC
   fabrics/torus.cpp
   fiber_host.cpp
   links.cpp
+  lookout.cpp
   model.cpp
   port.cpp
   process_host.cpp

@@ -49,7 +49,9 @@ Endpoint::Endpoint(std::unique_ptr<Host> host, int rank)
 void Endpoint::enter(Caller caller) {
   if (depth_++ != 0) return;
   caller_ = caller;
-  pass(host_->stop_computing(), true);
+  const Time computed = host_->stop_computing();
+  if (lookout_) visit_lock_ = keep_lookout_off();
+  pass(computed, true);
 }
 
 // All time outside MPI goes by here.
@@ -65,7 +67,9 @@ void Endpoint::pass(Time time, bool is_computing) {
 }
 
 void Endpoint::leave() {
-  if (--depth_ == 0) host_->start_computing(clock_);
+  if (--depth_ != 0) return;
+  if (visit_lock_) visit_lock_.unlock();
+  host_->start_computing(clock_);
 }
 
 template <class Action>
@@ -120,10 +124,49 @@ Adapter& Endpoint::adapter() {
   return *adapter_;
 }
 
-void Endpoint::offload(Adapter::Action action, const std::function<void(Time)>& start) {
+std::unique_lock<std::recursive_mutex> Endpoint::keep_lookout_off() {
+  return lookout_ ? std::unique_lock(lookout_->rank_is_busy()) : std::unique_lock<std::recursive_mutex>();
+}
+
+// What fails here fails again in the rank's own turn, where it can be reported.
+bool Endpoint::look_out() try {
+  host_->begin_turn();
+  host_->follow_computing_ranks();
+  const bool has_work = engine_.adapter_has_packets(rank_);
+  adapter_->serve(engine_.clock(rank_));
+  host_->end_turn();
+  return has_work;
+} catch (const std::exception&) {
+  host_->abandon_turn();
+  return false;
+}
+
+std::uint64_t Endpoint::expose(std::span<std::byte> memory, unsigned rights) {
+  const auto lock = keep_lookout_off();
+  const std::uint64_t key = adapter().expose(memory, rights);
+  // Nobody waits for memory that can only be read, such as that of a long message.
+  if (!lookout_ && host_->allows_lookout() && rights != Adapter::right_to(Adapter::Action::get)) {
+    lookout_ = std::make_unique<Lookout>([this] { return look_out(); });
+    if (depth_ != 0) visit_lock_ = keep_lookout_off();
+  }
+  return key;
+}
+
+void Endpoint::hide(std::uint64_t key) {
+  const auto lock = keep_lookout_off();
+  adapter().hide(key);
+}
+
+std::optional<std::vector<Adapter::Outcome>> Endpoint::take_adapter_news() {
+  const auto lock = keep_lookout_off();
+  if (!adapter_ || !adapter_->has_news()) return std::nullopt;
+  return adapter_->take_outcomes();
+}
+
+void Endpoint::offload(Adapter::Action action, const std::function<void(Adapter&, Time)>& start) {
   const Visit visit(*this);
   spend(Adapter::overhead(model_.network, action));
-  take_turn([&] { start(clock_); });
+  take_turn([&] { start(adapter(), clock_); });
 }
 
 void Endpoint::set_attendant(std::function<void()> attendant) {
@@ -203,8 +246,8 @@ void Endpoint::accept(const Packet& packet, Receiver& receiver) {
 }
 
 void Endpoint::sleep() {
-  if (has_adapter_news()) return;
   const Visit visit(*this);
+  if (adapter_ && adapter_->has_news()) return;
   take_turn([&] { engine_.listen(rank_, never); });
   if (engine_.is_deadlocked(rank_)) {
     throw std::runtime_error(
@@ -238,6 +281,7 @@ void Endpoint::rest(Time time) {
 }
 
 void Endpoint::close() {
+  lookout_.reset();
   const Visit visit(*this);
   attendant_ = nullptr;
   take_turn([&] { engine_.step_away(rank_); });

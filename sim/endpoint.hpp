@@ -7,11 +7,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "sim/adapter.hpp"
 #include "sim/host.hpp"
 #include "sim/jitter.hpp"
+#include "sim/lookout.hpp"
 #include "sim/peer_table.hpp"
 #include "sim/port.hpp"
 
@@ -52,11 +54,13 @@ class Endpoint {
   // The program sleeps. Ranks whose clocks are behind its waking run first.
   void rest(Time time);
 
-  // Made on first use.
-  Adapter& adapter();
-  bool has_adapter_news() const { return adapter_ && adapter_->has_news(); }
+  // As in Adapter.
+  std::uint64_t expose(std::span<std::byte> memory, unsigned rights);
+  void hide(std::uint64_t key);
+  // Empty unless an operation has ended or a peer has written to this rank.
+  std::optional<std::vector<Adapter::Outcome>> take_adapter_news();
   // Pays for starting an operation, and calls `start` with the time, in the rank's turn.
-  void offload(Adapter::Action action, const std::function<void(Time)>& start);
+  void offload(Adapter::Action action, const std::function<void(Adapter&, Time)>& start);
 
   // `attendant`, unless it is empty, is called at each arrival while the program computes or sleeps.
   void set_attendant(std::function<void()> attendant);
@@ -100,6 +104,9 @@ class Endpoint {
   void attend_until(Time end);
   void catch_up();
   void show_remote_writes();
+  Adapter& adapter();
+  std::unique_lock<std::recursive_mutex> keep_lookout_off();
+  bool look_out();
   void spend(Time overhead);
   void accept(const Packet& packet, Receiver& receiver);
 
@@ -115,11 +122,13 @@ class Endpoint {
   int depth_ = 0;                    // of calls into the simulator; at 0 the program is computing
   Caller caller_ = Caller::library;  // of the outermost
   std::function<void()> attendant_;
-  std::unique_ptr<Adapter> adapter_;
+  std::unique_ptr<Adapter> adapter_;  // made on first use
   Packet reserved_;
   PeerTable<Flow> flows_;
   Backoff idle_step_{std::chrono::nanoseconds(50), 32, std::chrono::milliseconds(1)};
   Backoff clock_tick_{std::chrono::nanoseconds(1), 256, std::chrono::microseconds(10)};
+  std::unique_ptr<Lookout> lookout_;  // last, as its thread uses the rest
+  std::unique_lock<std::recursive_mutex> visit_lock_;
 };
 
 }  // namespace weft::sim

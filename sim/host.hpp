@@ -27,6 +27,10 @@ class Host {
   // It is back, having computed for the simulated time returned.
   virtual Time stop_computing() = 0;
 
+  // Whether another thread may take the rank's turns while it computes, and then what moves its clock meanwhile.
+  virtual bool allows_lookout() const { return false; }
+  virtual void follow_computing_ranks() {}
+
   // Called once the rank has stepped away. On return it may exit.
   virtual void leave() = 0;
 };

@@ -59,6 +59,22 @@ class ProcessHost final : public Host {
     return computed;
   }
 
+  bool allows_lookout() const override { return world_.model.computing_counts; }
+
+  // A rank reports its clock only when it calls in. Left at that, the first to start a long computation would hold
+  // back all that are due a moment later, and ranks would compute one at a time.
+  void follow_computing_ranks() override {
+    Engine& engine = world_.engine;
+    // Each look moves a clock a little, so the laggards might take turns for ever.
+    for (int looks = 0; looks < std::min(world_.model.ranks, 64); ++looks) {
+      const std::optional<int> laggard = engine.laggard();
+      if (!laggard) return;
+      const Time progress = std::min(progress_of(*laggard), engine.free_until(*laggard));
+      if (progress <= engine.clock(*laggard)) return;
+      engine.reach(*laggard, progress);
+    }
+  }
+
   // Packets on their way may lie in pieces of the arena that would end with this process.
   void leave() override {
     while (true) {
@@ -111,20 +127,6 @@ class ProcessHost final : public Host {
     if (std::exchange(world_.lobby.exits_handled, reported) == reported) return;
     for (int rank = 0; rank < world_.model.ranks; ++rank) {
       if (world_.seats[rank].exited) world_.engine.finish(rank);
-    }
-  }
-
-  // A rank reports its clock only when it calls in. Left at that, the first to start a long computation would hold
-  // back all that are due a moment later, and ranks would compute one at a time.
-  void follow_computing_ranks() {
-    Engine& engine = world_.engine;
-    // Each look moves a clock a little, so the laggards might take turns for ever.
-    for (int looks = 0; looks < std::min(world_.model.ranks, 64); ++looks) {
-      const std::optional<int> laggard = engine.laggard();
-      if (!laggard) return;
-      const Time progress = std::min(progress_of(*laggard), engine.free_until(*laggard));
-      if (progress <= engine.clock(*laggard)) return;
-      engine.reach(*laggard, progress);
     }
   }
 

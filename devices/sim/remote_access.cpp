@@ -26,7 +26,7 @@ std::optional<RemoteKey> SimRemoteAccess::register_memory(Region region, Rights 
   if (rights.put) allowed |= Adapter::right_to(Action::put);
   if (rights.atomics) allowed |= Adapter::right_to(Action::fetch_and_add) | Adapter::right_to(Action::compare_and_swap);
   return RemoteKey{.address = reinterpret_cast<std::uintptr_t>(region.data),
-                   .token = endpoint_.adapter().expose({region.data, region.size}, allowed)};
+                   .token = endpoint_.expose({region.data, region.size}, allowed)};
 }
 
 Result SimRemoteAccess::put(PeerId peer, std::span<const Region> from, RemoteKey to, Completion& completion) {
@@ -65,20 +65,21 @@ Result SimRemoteAccess::start(Adapter::Operation operation, PeerId peer, std::sp
   for (const Region& region : memory) operation.memory.emplace_back(region.data, region.size);
   bool is_over = false;
   endpoint_.offload(operation.action,
-                    [&](sim::Time now) { is_over = endpoint_.adapter().start(std::move(operation), now); });
+                    [&](Adapter& adapter, sim::Time now) { is_over = adapter.start(std::move(operation), now); });
   return is_over ? Result::done : Result::pending;
 }
 
 void SimRemoteAccess::broadcast(NodeRun ranks, const Header& header, Region body, Completion& completion) {
-  endpoint_.offload(Action::broadcast, [&](sim::Time now) {
-    endpoint_.adapter().broadcast(ranks.first_rank, ranks.count, std::bit_cast<sim::Label>(header),
-                                  {body.data, body.size}, &completion, now);
+  endpoint_.offload(Action::broadcast, [&](Adapter& adapter, sim::Time now) {
+    adapter.broadcast(ranks.first_rank, ranks.count, std::bit_cast<sim::Label>(header), {body.data, body.size},
+                      &completion, now);
   });
 }
 
 bool SimRemoteAccess::report() {
-  if (!endpoint_.has_adapter_news()) return false;
-  for (const Adapter::Outcome& outcome : endpoint_.adapter().take_outcomes()) {
+  const auto news = endpoint_.take_adapter_news();
+  if (!news) return false;
+  for (const Adapter::Outcome& outcome : *news) {
     Completion& completion = *static_cast<Completion*>(outcome.ticket);
     if (outcome.failure.empty()) {
       completion.on_complete();

@@ -15,7 +15,7 @@ class SimRemoteAccess final : public RemoteAccess {
   Limits limits() const override;
   bool reaches(PeerId peer) override { return peer.job == job_; }
   std::optional<RemoteKey> register_memory(Region region, Rights rights) override;
-  void release(RemoteKey key) override { endpoint_.adapter().hide(key.token); }
+  void release(RemoteKey key) override { endpoint_.hide(key.token); }
 
   Result put(PeerId peer, std::span<const Region> from, RemoteKey to, Completion& completion) override;
   Result get(PeerId peer, std::span<const Region> to, RemoteKey from, Completion& completion) override;

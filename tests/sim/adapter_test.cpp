@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <vector>
 
@@ -19,14 +20,12 @@ const std::string network =
     "remote_dma.enabled=true,remote_dma.overhead=0.25us,atomics.enabled=true,broadcast.enabled=true";
 constexpr std::uint64_t first_key = 1;
 
-void expose(TestRank& self, std::span<std::byte> memory) {
-  ASSERT_EQ(self.endpoint.adapter().expose(memory, ~0U), first_key);
-}
+void expose(TestRank& self, std::span<std::byte> memory) { ASSERT_EQ(self.endpoint.expose(memory, ~0U), first_key); }
 
 void await_outcomes(TestRank& self, std::size_t count) {
   while (count > 0) {
     self.poll();
-    count -= self.endpoint.adapter().take_outcomes().size();
+    if (const auto news = self.endpoint.take_adapter_news()) count -= news->size();
     if (count > 0) self.endpoint.sleep();
   }
 }
@@ -34,8 +33,7 @@ void await_outcomes(TestRank& self, std::size_t count) {
 // Works on rank 0's memory, and returns how long that took in microseconds.
 double time_of(TestRank& self, Action action, std::span<std::byte> own, const void* target) {
   const Time start = self.now();
-  Adapter& adapter = self.endpoint.adapter();
-  self.endpoint.offload(action, [&](Time now) {
+  self.endpoint.offload(action, [&](Adapter& adapter, Time now) {
     adapter.start({action, 0, &self, first_key, reinterpret_cast<std::uintptr_t>(target), {own}, 1}, now);
   });
   await_outcomes(self, 1);
@@ -85,6 +83,24 @@ TEST(Adapter, AnswersFromWithinMeasuredComputing) {
   EXPECT_LT(ends[1], ends[0] / 2);
 }
 
+TEST(Adapter, AnswersWhileItsRankSpinsWithoutACall) {
+  std::array<std::byte, 8> memory{std::byte{7}};
+  std::atomic<bool> is_read = false;
+  ThreadedJob{.net = network, .compute = "measured"}.run([&](TestRank& self) {
+    if (self.id == 0) {
+      expose(self, memory);
+      self.send(1, 0);
+      while (!is_read) continue;
+      return;
+    }
+    self.receive();
+    std::array<std::byte, 8> own{};
+    time_of(self, Action::get, own, memory.data());
+    EXPECT_EQ(own, memory);
+    is_read = true;
+  });
+}
+
 TEST(Adapter, CostsItsRankNothingAndWritesAtTheArrival) {
   std::array<std::uint64_t, 1> word{};
   ThreadedJob{.net = network}.run([&](TestRank& self) {
@@ -128,8 +144,8 @@ TEST(Adapter, ABroadcastCrossesEachLinkOnce) {
     }
     const std::vector<std::byte> body(4000);
     const auto label = std::bit_cast<Label>(std::array<std::uint64_t, 3>{0, body.size(), 0});
-    Adapter& adapter = self.endpoint.adapter();
-    self.endpoint.offload(Action::broadcast, [&](Time now) { adapter.broadcast(0, 16, label, body, &self, now); });
+    self.endpoint.offload(Action::broadcast,
+                          [&](Adapter& adapter, Time now) { adapter.broadcast(0, 16, label, body, &self, now); });
     await_outcomes(self, 1);
     EXPECT_NEAR(in_us(self.now()), 0.5 + 1 + 4 + 1, 0.01);
   });
