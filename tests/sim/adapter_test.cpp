@@ -42,7 +42,12 @@ double time_of(TestRank& self, Action action, std::span<std::byte> own, const vo
 
 TEST(Adapter, AnswersOnTimeWhateverItsRankDoes) {
   const std::function<void(TestRank&)> pastimes[] = {
-      [](TestRank& self) { self.receive(); },
+      [](TestRank& self) {
+        while (!self.poll()) {
+          self.endpoint.take_adapter_news();
+          self.endpoint.sleep();
+        }
+      },
       [](TestRank& self) { self.endpoint.declare_computing(1s); },
       [](TestRank& self) { self.endpoint.rest(1s); },
       [](TestRank& self) {
