@@ -21,6 +21,12 @@ WEFT_INLINE Process& ensure_process() {
   return process != nullptr ? *process : make_process();
 }
 
+// For a shortcut: null unless a call needs no lock and no other preparation.
+WEFT_INLINE Process* plain_process() {
+  Process* process = current_process.load(std::memory_order_acquire);
+  return process != nullptr && !process->lock.is_on() && process->is_entry_plain ? process : nullptr;
+}
+
 // For the calls that any thread may make at any time. They read nothing that is not atomic or constant.
 struct LocklessEntry {
   Process& process = ensure_process();

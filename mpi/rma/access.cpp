@@ -53,6 +53,7 @@ void require_within(const Window& window, const Target& target, const Remote& re
 void start(Window& window, Target& target, const Access& access) {
   if (access.bytes == 0) return;
   window.route->start(target, access);
+  window.has_stored = true;
   if (window.is_on_node) return;
   window.has_read_itself = window.has_read_itself || (target.rank == window.rank && access.verb.fetches());
   if (!std::exchange(target.is_listed, true)) window.busy.push_back(&target);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "mpi/rma/window.hpp"
+#include "mpi/rma/one_sided.hpp"
 
 namespace weft {
 
@@ -36,6 +36,7 @@ WEFT_INLINE std::byte* direct_address(const Window& window, const Remote& remote
   const bool is_direct = target.rank == remote.rank && target.direct_in == window.epoch_number &&
                          remote.count <= remote.type->contiguous_items && bytes == remote.bytes() &&
                          displacement <= target.most_displacement && Spans::Span{0, target.size}.covers(offset, bytes);
+  window.process.one_sided->numbers.add(*remote.type);  // for the next call's shortcut
   return is_direct ? target.mapped + offset : nullptr;
 }
 
@@ -52,8 +53,9 @@ WEFT_INLINE bool try_update_directly(Window& window, Action action, Operator wha
     if (verb.kernel == nullptr) return false;
   }
   Seat& seat = *window.likely_target(remote.rank).seat;
-  if (!try_processor_atomic(verb, *window.own_seat, seat, at, bytes, source, result)) {
+  if (!try_processor_atomic(verb, {*window.own_seat, seat, at, source, result}, bytes)) {
     const Updating updating(&seat, window.seats);
+    window.has_stored = true;
     perform(Verb(verb), at, bytes, source, result);
   }
   return true;
@@ -69,6 +71,7 @@ WEFT_INLINE Request* put(const Buffer& origin, const Remote& remote, Window& win
   if (at == nullptr || !origin.is_contiguous()) [[unlikely]] {
     return access_slowly(window, Action::put, nullptr, origin, {}, remote, How);
   }
+  window.has_stored = true;
   copy_bytes(at, origin.start(), origin.bytes());
   return &window.process.finished_send;
 }

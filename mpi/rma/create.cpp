@@ -178,9 +178,7 @@ class Builder {
   }
 
   // Without a core for each rank, a target is seldom running when an offer comes.
-  bool has_offers() const {
-    return window_.size > 1 && process_.bootstrap->job().size <= process_.bootstrap->job().cores;
-  }
+  bool has_offers() const { return window_.size > 1 && !process_.bootstrap->job().is_crowded(); }
 
   void provide_seats() {
     if (window_.rank != 0) return;

@@ -5,6 +5,7 @@
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
 #include "mpi/p2p/send_receive.hpp"
+#include "mpi/rma/one_sided.hpp"
 
 namespace weft {
 
@@ -31,7 +32,14 @@ void require_epoch(const Window& window, Epoch epoch, const char* opening_call) 
 void end_epoch(Window& window, Epoch next) {
   window.epoch = next;
   ++window.epoch_number;
+  window.process.one_sided->recent_targets.remove(window);
   window.throw_if_failed();
+}
+
+void allow_direct_access(Window& window, Target& target) {
+  if (target.mapped == nullptr) return;
+  target.direct_in = window.epoch_number;
+  one_sided(window.process).recent_targets.add(window, target);
 }
 
 // Returns whether it had to wait.
@@ -138,7 +146,7 @@ Target& rma::admit(Window& window, int rank) {
     if (target.lock == LockMode::none) lock_within_all(window, target, LockMode::passing);
     window.process.progress().wait_until([&] { return target.is_granted; });
   }
-  if (target.mapped != nullptr) target.direct_in = window.epoch_number;
+  allow_direct_access(window, target);
   return target;
 }
 
@@ -204,7 +212,7 @@ void win_lock(LockMode mode, int rank, int assertions, Window& window) {
   target.is_open = true;
   ++window.locks_held;
   if (!is_unchecked(assertions)) take_lock(window, target, mode);
-  if (target.mapped != nullptr) target.direct_in = window.epoch_number;
+  allow_direct_access(window, target);
 }
 
 void win_unlock(int rank, Window& window) {
@@ -214,6 +222,7 @@ void win_unlock(int rank, Window& window) {
   await_parts(window, target, Completeness::remote);
   target.is_open = false;
   target.direct_in = 0;
+  window.process.one_sided->recent_targets.remove(window, rank);
   if (--window.locks_held == 0) window.epoch = Epoch::none;
   end_flush(window, Completeness::remote, rank != window.rank);
 }
@@ -253,8 +262,7 @@ void rma::flush_all(Window& window, Completeness completeness) {
 }
 
 void win_sync(Window& window) {
-  if (window.is_on_node) return flush_on_node(window, Completeness::remote);
-  give_way(window);
+  window.is_on_node ? flush_on_node(window, Completeness::local) : give_way(window);
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

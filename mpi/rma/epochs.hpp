@@ -36,7 +36,12 @@ void flush_all(Window& window, Completeness completeness);
 
 // On a node, an access is over but for stores that other cores have yet to see.
 WEFT_INLINE void flush_on_node(Window& window, Completeness completeness) {
-  if (completeness == Completeness::remote) std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (completeness == Completeness::remote && window.has_stored) {
+    window.has_stored = false;
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+  } else {
+    std::atomic_thread_fence(std::memory_order_acq_rel);
+  }
   if (--window.flushes_before_poll == 0) [[unlikely]] {
     give_way(window);
   }

@@ -3,10 +3,10 @@
 // Memory that the library has given out is mapped. The program's own memory is read and written through the system,
 // which takes over a microsecond. A target that is waiting in MPI is quicker, so each short access is first offered
 // to it, and taken back if it does not answer at once.
-#include <chrono>
 #include <mutex>
 
 #include "mpi/datatype/scratch.hpp"
+#include "mpi/rma/offer.hpp"
 #include "mpi/rma/waiting.hpp"
 #include "mpi/rma/window.hpp"
 #include "mpi/rma/wire.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t staged_bytes = std::size_t{64} << 10;
 constexpr std::size_t longest_offered_run = std::size_t{4} << 10;
-constexpr std::chrono::microseconds patience{3};
+constexpr std::size_t shortest_shared_run = std::size_t{32} << 10;
 
 // Calls visit(piece, source, result) with both in packed form.
 template <class Visit>
@@ -46,14 +46,13 @@ void require_covered(const Window& window, const Target& target, const Spans& sp
 
 class PrivateMemory final : public Memory {
  public:
-  explicit PrivateMemory(Target& target) : target_(target) {
-    if (!target.foreign) target.foreign.emplace(target.description.process);
-    foreign_ = &*target.foreign;
-  }
+  explicit PrivateMemory(Target& target) : target_(target) {}
 
-  void read(const Piece& piece, std::byte* to) const override { require(foreign_->gather(to, runs_of(piece))); }
+  void read(const Piece& piece, std::byte* to) const override {
+    require(target_.private_memory().gather(to, runs_of(piece)));
+  }
   void write(const Piece& piece, const std::byte* from) const override {
-    require(foreign_->scatter(from, runs_of(piece)));
+    require(target_.private_memory().scatter(from, runs_of(piece)));
   }
 
   void read_attached() const {
@@ -62,7 +61,8 @@ class PrivateMemory final : public Memory {
     const std::scoped_lock guard(seat.updating);
     std::vector<Spans::Span>& spans = target_.attached.sorted;
     spans.resize(seat.attached_count);
-    require(spans.empty() || foreign_->read(std::as_writable_bytes(std::span(spans)), seat.attached_address));
+    require(spans.empty() ||
+            target_.private_memory().read(std::as_writable_bytes(std::span(spans)), seat.attached_address));
     target_.attached_version = seat.attached_version;
   }
 
@@ -82,7 +82,6 @@ class PrivateMemory final : public Memory {
   }
 
   Target& target_;
-  const ForeignMemory* foreign_;
 };
 
 class NodeRoute final : public Route {
@@ -99,20 +98,27 @@ class NodeRoute final : public Route {
       require_covered(window_, target, target.attached, access);
     }
     const Verb& verb = access.verb;
+    const bool is_run = access.source.is_contiguous() && access.result.is_contiguous() && access.remote.is_contiguous();
     const bool is_offered = window_.offer_words != nullptr &&
                             (verb.is_atomic() || access.bytes <= longest_offered_run * runs_in(access.remote));
-    PieceLimits limits{.bytes = staged_bytes, .unit = verb.element_bytes};
-    if (is_offered) {
-      limits = packet_limits(process_.device->traits(), access.remote, verb);
-    } else if (!verb.is_atomic() && access.source.is_contiguous() && access.result.is_contiguous() &&
-               access.remote.is_contiguous()) {
-      limits = {};
-    }
-    for_each_staged(process_.pool, access, limits, [&](const Piece& piece, const std::byte* source, std::byte* result) {
-      if (is_offered && try_offer(target, verb, piece, source, result)) return;
+    const auto access_piece = [&](const Piece& piece, std::byte* source, std::byte* result) {
+      if (is_offered) {
+        Offer offer(window_, target);
+        offer.make(command_for(Say::offer, verb, true), piece, {source, verb.source_bytes(piece.bytes)},
+                   {result, verb.fetches() ? piece.bytes : 0});
+        if (offer.is_taken()) return;
+      }
       const Updating updating(verb.is_atomic() ? target.seat : nullptr, window_.seats);
       perform(verb, memory, piece, source, result, process_.pool);
-    });
+    };
+    if (is_run && access.bytes <= longest_offered_run) {
+      return slice(access.remote, access.bytes, {},
+                   [&](const Piece& piece) { access_piece(piece, access.source.start(), access.result.start()); });
+    }
+    if (is_run && !verb.is_atomic()) return share_copy(target, access, memory);
+    const PieceLimits limits = is_offered ? packet_limits(process_.device->traits(), access.remote, verb)
+                                          : PieceLimits{.bytes = staged_bytes, .unit = verb.element_bytes};
+    for_each_staged(process_.pool, access, limits, access_piece);
   }
 
   void lock(Target& target) override {
@@ -126,53 +132,25 @@ class NodeRoute final : public Route {
   }
 
  private:
-  // Server::take_offer() is the other end. This thread keeps the rank's lock throughout.
-  bool try_offer(Target& target, const Verb& verb, const Piece& piece, const std::byte* source, std::byte* result) {
-    using enum Target::Offer;
-    Messenger& messenger = process_.messenger();
-    std::atomic<std::uint32_t>& word = window_.offer_word(target.rank, window_.rank);
-    // Until the target has seen the last offer, it is known to be away.
-    if (target.offer == withdrawn) messenger.poll();
-    if (target.offer == withdrawn) return false;
-    if (target.offer == declined) word.store(target.offer_number += 2);
-    target.offer = none;
-
-    Link& link = messenger.peer(*window_.comm, target.rank).link;
-    const std::size_t source_bytes = verb.source_bytes(piece.bytes);
-    const Header header = header_of(window_.id(), window_.rank, command_for(Say::offer, verb, true),
-                                    piece.segments.size_bytes() + source_bytes, piece.segments.size());
-    std::byte* const body = link.reserve(header.length);
-    if (body == nullptr) return false;
-    copy_bytes(write_segments(piece, body), source, source_bytes);
-    link.commit(header);
-    target.offer = open;
-    target.offer_result = {result, verb.fetches() ? piece.bytes : 0};
-
-    if (!is_answered_soon(target)) {
-      std::uint32_t seen = target.offer_number;
-      if (word.compare_exchange_strong(seen, seen + 1) || seen % 2 == 1) target.offer = withdrawn;
-      while (target.offer == open) {
-        if (!messenger.poll()) yield_core();
-      }
-    }
-    if (target.offer != none) return false;
-    target.offer_number += 2;
-    return true;
-  }
-
-  bool is_answered_soon(const Target& target) {
-    using Clock = std::chrono::steady_clock;
-    constexpr int polls_between_clocks = 32;
-    for (Clock::time_point deadline;;) {
-      for (int polls = 0; polls < polls_between_clocks; ++polls) {
-        relax();
-        process_.messenger().poll();
-        if (target.offer != Target::Offer::open) return true;
-      }
-      const Clock::time_point now = Clock::now();
-      if (deadline == Clock::time_point()) deadline = now + patience;
-      if (now >= deadline) return false;
-    }
+  // For one run on all sides, of more than a packet is good for. Each end copies half.
+  void share_copy(Target& target, const Access& access, const PrivateMemory& memory) {
+    const Verb& verb = access.verb;
+    std::byte* const local = verb.fetches() ? access.result.start() : access.source.start();
+    const auto copy = [&](const Piece& piece) {
+      perform(verb, memory, piece, local + piece.skip, local + piece.skip, process_.pool);
+    };
+    slice(access.remote, access.bytes, {}, [&](const Piece& piece) {
+      if (piece.bytes < shortest_shared_run || window_.offer_words == nullptr) return copy(piece);
+      const auto half = static_cast<std::uint32_t>(piece.bytes / 2 / cache_line * cache_line);
+      const Segment front{piece.segments[0].offset, 0, 1, half};
+      const Segment back{front.offset + half, 0, 1, piece.segments[0].bytes - half};
+      const Piece theirs{{&back, 1}, piece.skip + half, back.bytes};
+      Offer offer(window_, target);
+      const Little<std::uint64_t> address = reinterpret_cast<std::uintptr_t>(local + theirs.skip);
+      offer.make(command_for(Say::copy_offer, verb, true), theirs, Buffer::of(address).region(0, sizeof address), {});
+      copy({{&front, 1}, piece.skip, half});
+      if (!offer.is_taken()) copy(theirs);
+    });
   }
 
   Window& window_;
@@ -192,16 +170,17 @@ void access_mapped(Window& window, const Target& target, std::byte* base, const 
   }
   const MappedMemory memory(base);
   Pool& pool = window.process.pool;
-  for_each_staged(pool, access, {.bytes = staged_bytes, .unit = verb.element_bytes},
-                  [&](const Piece& piece, const std::byte* source, std::byte* result) {
-                    std::byte* const run = target.seat != nullptr ? memory.address_of(piece) : nullptr;
-                    if (run != nullptr &&
-                        try_processor_atomic(verb, *window.own_seat, *target.seat, run, piece.bytes, source, result)) {
-                      return;
-                    }
-                    const Updating updating(target.seat, window.seats);
-                    perform(verb, memory, piece, source, result, pool);
-                  });
+  for_each_staged(
+      pool, access, {.bytes = staged_bytes, .unit = verb.element_bytes},
+      [&](const Piece& piece, const std::byte* source, std::byte* result) {
+        std::byte* const run = target.seat != nullptr ? memory.address_of(piece) : nullptr;
+        if (run != nullptr &&
+            try_processor_atomic(verb, {*window.own_seat, *target.seat, run, source, result}, piece.bytes)) {
+          return;
+        }
+        const Updating updating(target.seat, window.seats);
+        perform(verb, memory, piece, source, result, pool);
+      });
 }
 
 std::unique_ptr<Route> make_node_route(Window& window) { return std::make_unique<NodeRoute>(window); }

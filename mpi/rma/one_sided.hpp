@@ -6,6 +6,7 @@
 #include "mpi/core/process.hpp"
 #include "mpi/rma/heap.hpp"
 #include "mpi/rma/helper.hpp"
+#include "mpi/rma/recent_targets.hpp"
 #include "mpi/rma/server.hpp"
 
 namespace weft {
@@ -14,6 +15,8 @@ class OneSided : public Object {
  public:
   explicit OneSided(Process& process) : heap(*process.bootstrap), server(process), helper(process, server) {}
 
+  rma::RecentTargets recent_targets;
+  rma::Numbers numbers;
   rma::Heap heap;
   rma::Server server;
   rma::Helper helper;

@@ -57,50 +57,73 @@ class Updating {
 };
 
 template <class Word>
-WEFT_INLINE void perform_on_word(const Verb& verb, std::byte* at, const std::byte* source, std::byte* result) {
-  const std::atomic_ref word(*reinterpret_cast<Word*>(at));
-  Word operand = 0;
-  Word before = 0;
-  if (verb.writes()) std::memcpy(&operand, source, sizeof operand);
-  if (!verb.writes()) {
-    before = word.load();
-  } else if (verb.action == Action::compare_and_swap) {
-    std::memcpy(&before, source + sizeof before, sizeof before);
-    word.compare_exchange_strong(before, operand);
-  } else if (verb.what == Operator::replace) {
-    before = word.exchange(operand);
-  } else if (verb.what == Operator::sum && is_integer(verb.element.family)) {
-    before = word.fetch_add(operand);
-  } else {
-    before = word.load(std::memory_order_relaxed);
-    Word after = 0;
-    do {
-      const Word seen = before;
-      verb.kernel(&seen, &operand, &after, 1);
-    } while (!word.compare_exchange_weak(before, after));
-  }
-  if (verb.fetches()) std::memcpy(result, &before, sizeof before);
-}
-
-// Returns false if this takes the target's lock.
-WEFT_INLINE bool try_processor_atomic(const Verb& verb, Seat& own, const Seat& target, std::byte* at, std::size_t bytes,
-                                      const std::byte* source, std::byte* result) {
-  const bool is_word = bytes == verb.element_bytes && bytes <= 8 && std::has_single_bit(bytes) &&
-                       (reinterpret_cast<std::uintptr_t>(at) & (bytes - 1)) == 0;
-  if (!is_word || target.needs_lock.load(std::memory_order_relaxed)) return false;
-  // Sequentially consistent, as in end_atomics(): one of the two sees the other's flag.
-  own.is_in_atomic.store(true);
-  const bool is_allowed = !target.needs_lock.load();
-  if (is_allowed) {
-    switch (bytes) {
-      case 8: perform_on_word<std::uint64_t>(verb, at, source, result); break;
-      case 4: perform_on_word<std::uint32_t>(verb, at, source, result); break;
-      case 2: perform_on_word<std::uint16_t>(verb, at, source, result); break;
-      default: perform_on_word<std::uint8_t>(verb, at, source, result);
+WEFT_INLINE Word combined(const Verb& verb, Word left, Word right) {
+  if constexpr (sizeof(Word) == sizeof(double)) {
+    // The commonest case costs less than the call of its kernel.
+    if (verb.what == Operator::sum && verb.element.format == Format::float64) {
+      return std::bit_cast<Word>(std::bit_cast<double>(left) + std::bit_cast<double>(right));
     }
   }
-  own.is_in_atomic.store(false, std::memory_order_release);
-  return is_allowed;
+  Word operands[] = {left, right};
+  verb.kernel(&operands[0], &operands[1], &operands[0], 1);
+  return operands[0];
+}
+
+// Returns what the word held.
+template <class Word>
+WEFT_INLINE Word change_word(const Verb& verb, std::atomic<Word>& word, const std::byte* source) {
+  Word operand = 0;
+  std::memcpy(&operand, source, sizeof operand);
+  if (verb.what == Operator::sum && is_integer(verb.element.family)) return word.fetch_add(operand);
+  Word before = 0;
+  if (verb.action == Action::compare_and_swap) {
+    std::memcpy(&before, source + sizeof before, sizeof before);
+    word.compare_exchange_strong(before, operand);
+    return before;
+  }
+  if (verb.what == Operator::replace) return word.exchange(operand);
+  before = word.load(std::memory_order_relaxed);
+  while (!word.compare_exchange_weak(before, combined(verb, before, operand))) {
+  }
+  return before;
+}
+
+struct WordAccess {
+  Seat& own;
+  const Seat& target;
+  std::byte* address;
+  const std::byte* source;
+  std::byte* result;
+};
+
+// Both return false if this takes the target's lock.
+template <class Word>
+WEFT_INLINE bool try_on_word(const Verb& verb, const WordAccess& access) {
+  if (reinterpret_cast<std::uintptr_t>(access.address) % sizeof(Word) != 0) return false;
+  auto& word = *reinterpret_cast<std::atomic<Word>*>(access.address);
+  Word before = 0;
+  if (verb.writes()) {
+    // Sequentially consistent, as in end_atomics(): one of the two sees the other's flag.
+    access.own.is_in_atomic.store(true);
+    const bool is_allowed = !access.target.needs_lock.load();
+    if (is_allowed) before = change_word(verb, word, access.source);
+    access.own.is_in_atomic.store(false, std::memory_order_release);
+    if (!is_allowed) return false;
+  } else {
+    // Whoever might be half way through the word has set the flag first.
+    before = word.load();
+    if (access.target.needs_lock.load()) return false;
+  }
+  if (verb.fetches()) std::memcpy(access.result, &before, sizeof before);
+  return true;
+}
+
+WEFT_INLINE bool try_processor_atomic(const Verb& verb, const WordAccess& access, std::size_t bytes) {
+  if (bytes != verb.element_bytes || access.target.needs_lock.load(std::memory_order_relaxed)) return false;
+  if (bytes == 8) return try_on_word<std::uint64_t>(verb, access);
+  if (bytes == 4) return try_on_word<std::uint32_t>(verb, access);
+  if (bytes == 2) return try_on_word<std::uint16_t>(verb, access);
+  return bytes == 1 && try_on_word<std::uint8_t>(verb, access);
 }
 
 }  // namespace weft::rma

@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <cstring>
 
+#include "mpi/rma/offer.hpp"
+
 namespace weft::rma {
 namespace {
 
-Verb verb_in(const Command& command, const Piece& piece) {
+// The most offers that a poll takes from one origin.
+constexpr int offers_a_turn = 32;
+
+Verb verb_in(Window& window, const Command& command, const Piece& piece) {
   const Verb verb{command.action, command.what, command.element, packed_size(command.element),
-                  find_kernel(command.what, command.element)};
+                  window.kernel_for(command.what, command.element)};
   const bool is_plain = verb.what == Operator::replace || (verb.what == Operator::no_op && verb.fetches());
   const bool is_one_element = piece.bytes == verb.element_bytes;
   require_of_packet(verb.action <= Action::compare_and_swap && (is_plain || verb.kernel != nullptr) &&
@@ -18,9 +23,12 @@ Verb verb_in(const Command& command, const Piece& piece) {
   return verb;
 }
 
-void perform_here(Window& window, const Verb& verb, const Piece& piece, const std::byte* source, std::byte* result) {
-  const Updating updating(verb.is_atomic() ? window.own_seat : nullptr, window.seats);
-  perform(verb, MappedMemory(window.base), piece, source, result, window.process.pool);
+bool copy_for(Window& window, int origin, Action action, const Piece& piece, const std::byte* source) {
+  Little<std::uint64_t> address = 0;
+  std::memcpy(&address, source, sizeof address);
+  const ForeignMemory& theirs = window.target(origin).private_memory();
+  const std::span run(MappedMemory(window.base).address_of(piece), piece.bytes);
+  return action == Action::put ? theirs.read(run, address) : theirs.write(run, address);
 }
 
 Header answer_from(const Window& window, const Command& command, std::size_t bytes = 0) {
@@ -31,6 +39,7 @@ Header answer_from(const Window& window, const Command& command, std::size_t byt
 
 void Server::add(Window& window) {
   windows_[window.id()] = &window;
+  max_packet_ = process_.device->traits().max_packet;
   process_.messenger().service = this;
 }
 
@@ -65,6 +74,7 @@ void Server::answer(const Incoming& in, Say say) {
 
 bool Server::follow_poll() {
   polls_.store(polls() + 1, std::memory_order_relaxed);
+  if (short_offer_.link != nullptr) take_short_offers();
   if (held_.empty() && stalled_.empty()) return false;
   bool happened = false;
   for (auto& [link, queue] : held_) {
@@ -81,11 +91,41 @@ bool Server::follow_poll() {
   return happened;
 }
 
+bool Server::try_hold_short_offer(shm::PairLink* link, const Header& header, const std::byte* body) {
+  if (link == nullptr || short_offer_.link != nullptr || header.length > short_offer_.body.size() ||
+      kind_of(header) != PacketKind::one_sided || command_in(header).say != Say::offer) {
+    return false;
+  }
+  short_offer_.link = link;
+  short_offer_.header = header;
+  copy_bytes(short_offer_.body.data(), body, header.length);
+  return true;
+}
+
+// An origin tends to come straight back, and a look that is too early would slow it down.
+void Server::take_short_offers() {
+  for (int offers = 1;; ++offers) {
+    shm::PairLink& link = *std::exchange(short_offer_.link, nullptr);
+    dispatch(link, short_offer_.header, short_offer_.body.data());
+    const shm::Slot* const next = link.await(Offer::looks);
+    if (next == nullptr || offers == offers_a_turn || !try_hold_short_offer(&link, next->header, link.body(*next)))
+      return;
+    link.consume(*next);
+  }
+}
+
 void Server::serve(Link& link, const Header& header, const std::byte* body) {
+  if (!try_hold_short_offer(static_cast<Peer*>(link.owner)->near, header, body)) dispatch(link, header, body);
+}
+
+void Server::dispatch(Link& link, const Header& header, const std::byte* body) {
   const Command command = command_in(header);
   Window* const window = find(header.context);
   // Nobody waits for an offer that was taken back, so it can outlive its window.
-  if (window == nullptr) return require_of_packet(command.say == Say::offer || command.say == Say::declined);
+  if (window == nullptr) {
+    return require_of_packet(command.say == Say::offer || command.say == Say::copy_offer ||
+                             command.say == Say::declined);
+  }
   const int rank = header.source;
   require_of_packet(rank >= 0 && rank < window->size && (*window->comm->group)[rank] == link.peer());
   const Incoming in{*window, link, rank, command};
@@ -93,6 +133,7 @@ void Server::serve(Link& link, const Header& header, const std::byte* body) {
   switch (command.say) {
     case Say::access:
     case Say::offer:
+    case Say::copy_offer:
     case Say::check: return on_access(in, header, body);
     case Say::flush: return answer(in, Say::reply);
     case Say::lock:
@@ -108,6 +149,20 @@ void Server::serve(Link& link, const Header& header, const std::byte* body) {
     case Say::description: window->described[rank] = read_body<Description>(header, body); return;
     default: return on_answer(in, body, header.length);
   }
+}
+
+template <class Perform>
+void Server::take_offer(const Incoming& in, std::size_t result_bytes, Perform perform) {
+  require_of_packet(in.window.offer_words != nullptr);
+  std::atomic<std::uint32_t>& word = in.window.offer_word(in.window.rank, in.rank);
+  // An answer that had to wait for room could wait until this rank next calls MPI.
+  std::byte* const result = in.link.reserve(result_bytes);
+  if (result == nullptr) {
+    Offer::decline(word);
+    return answer({in.window, in.link, in.rank, {}}, Say::declined);
+  }
+  const bool is_done = Offer::take(word) && perform(result);
+  in.link.commit(answer_from(in.window, {is_done ? Say::taken : Say::declined}, result_bytes));
 }
 
 Piece Server::read_piece(const Header& header, const std::byte* body) {
@@ -128,35 +183,32 @@ void Server::on_access(const Incoming& in, const Header& header, const std::byte
   const Piece piece = read_piece(header, body);
   const bool is_exposed = in.window.exposed.covers(piece);
   if (in.command.say == Say::check) return answer(in, is_exposed ? Say::reply : Say::refusal);
-  const Verb verb = verb_in(in.command, piece);
   const std::byte* const source = body + piece.segments.size_bytes();
-  require_of_packet(header.length == piece.segments.size_bytes() + verb.source_bytes(piece.bytes) &&
-                    piece.bytes <= std::max(process_.device->traits().max_packet,
-                                            in.link.peer().job == process_.self().job ? 0 : longest_piece));
+  const std::size_t source_bytes = header.length - piece.segments.size_bytes();
+  if (in.command.say == Say::copy_offer) {
+    require_of_packet(is_exposed && piece.is_run() && source_bytes == sizeof(std::uint64_t));
+    return take_offer(
+        in, 0, [&](std::byte* /*result*/) { return copy_for(in.window, in.rank, in.command.action, piece, source); });
+  }
+  const Verb verb = verb_in(in.window, in.command, piece);
+  const std::size_t result_bytes = verb.fetches() ? piece.bytes : 0;
+  require_of_packet(source_bytes == verb.source_bytes(piece.bytes) &&
+                    (result_bytes <= max_packet_ || in.link.peer().job != process_.self().job));
+  const auto perform_into = [&](std::byte* result) {
+    const Updating updating(verb.is_atomic() ? in.window.own_seat : nullptr, in.window.seats);
+    perform(verb, MappedMemory(in.window.base), piece, source, result, process_.pool);
+    return true;
+  };
   if (in.command.say == Say::offer) {
-    require_of_packet(is_exposed && in.window.offer_words != nullptr);
-    return take_offer(in, verb, piece, source);
+    require_of_packet(is_exposed);
+    return take_offer(in, result_bytes, perform_into);
   }
   if (!is_exposed) return answer(in, Say::refusal);
-  const auto perform_into = [&](std::byte* result) { perform_here(in.window, verb, piece, source, result); };
-  if (!in.command.wants_reply) return perform_into(nullptr);
-  answer(in.link, answer_from(in.window, {Say::reply, true}, verb.fetches() ? piece.bytes : 0), perform_into);
-}
-
-// The word is even while the offer stands. Taking it adds two, and taking it back or declining adds one.
-void Server::take_offer(const Incoming& in, const Verb& verb, const Piece& piece, const std::byte* source) {
-  std::atomic<std::uint32_t>& word = in.window.offer_word(in.window.rank, in.rank);
-  const std::size_t bytes = verb.fetches() ? piece.bytes : 0;
-  // An answer that had to wait for room could wait until this rank next calls MPI.
-  std::byte* const result = in.link.reserve(bytes);
-  if (result == nullptr) {
-    word.fetch_or(1);
-    return answer({in.window, in.link, in.rank, {}}, Say::declined);
+  if (in.command.wants_reply) {
+    answer(in.link, answer_from(in.window, {Say::reply, true}, result_bytes), perform_into);
+  } else {
+    perform_into(nullptr);
   }
-  std::uint32_t standing = word.load(std::memory_order_relaxed) & ~1U;
-  const bool is_taken = word.compare_exchange_strong(standing, standing + 2);
-  if (is_taken) perform_here(in.window, verb, piece, source, result);
-  in.link.commit(answer_from(in.window, {is_taken ? Say::taken : Say::declined}, bytes));
 }
 
 void Server::grant_locks(Window& window) {
@@ -174,12 +226,8 @@ void Server::on_answer(const Incoming& in, const std::byte* body, std::size_t by
   require_of_packet(in.command.wants_reply == (part != nullptr));
   switch (in.command.say) {
     case Say::grant: target->is_granted = true; return;
-    case Say::taken:
-      require_of_packet(target->offer == Target::Offer::open && bytes == target->offer_result.size);
-      copy_bytes(target->offer_result.data, body, bytes);
-      target->offer = Target::Offer::none;
-      return;
-    case Say::declined: target->offer = Target::Offer::declined; return;
+    case Say::taken: return Offer::on_taken(*target, body, bytes);
+    case Say::declined: target->offer = Target::OfferState::declined; return;
     case Say::refusal:
       in.window.note_failure(part != nullptr ? part->request : nullptr, range_error(in.window, in.rank));
       break;

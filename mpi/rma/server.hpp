@@ -1,6 +1,7 @@
 // Takes the one-sided packets of all of a rank's windows: does what origins ask, and passes answers to those who wait.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <deque>
@@ -50,9 +51,13 @@ class Server final : private Service {
   bool follow_poll() override;
 
   Window* find(std::uint64_t id);
+  void dispatch(Link& link, const Header& header, const std::byte* body);
   Piece read_piece(const Header& header, const std::byte* body);
   void on_access(const Incoming& in, const Header& header, const std::byte* body);
-  void take_offer(const Incoming& in, const Verb& verb, const Piece& piece, const std::byte* source);
+  bool try_hold_short_offer(shm::PairLink* link, const Header& header, const std::byte* body);
+  void take_short_offers();
+  template <class Perform>
+  void take_offer(const Incoming& in, std::size_t result_bytes, Perform perform);
   void grant_locks(Window& window);
   static void on_answer(const Incoming& in, const std::byte* body, std::size_t bytes);
 
@@ -62,7 +67,14 @@ class Server final : private Service {
 
   Process& process_;
   std::unordered_map<std::uint64_t, Window*> windows_;
+  std::size_t max_packet_ = 0;
   Window* recent_ = nullptr;
+  // Waits for the end of the poll, by when the answer can go in the cache line that the offer came in.
+  struct {
+    shm::PairLink* link = nullptr;
+    Header header;
+    std::array<std::byte, cache_line> body;
+  } short_offer_;
   std::vector<Segment> segments_;
   std::vector<std::pair<Link*, std::deque<Outgoing>>> held_;  // answers that wait for room on their link
   std::deque<Stalled*> stalled_;

@@ -91,6 +91,7 @@ struct Target {
     const auto is_past = [=](const Parts& parts) { return parts.empty() || parts.front()->number > number; };
     return is_past(replies) && is_past(transfers);
   }
+  const ForeignMemory& private_memory() { return foreign ? *foreign : foreign.emplace(description.process); }
   bool is_busy() const { return has_unanswered_packets || has_unflushed_puts || !has_ended_up_to(parts_begun); }
 
   int rank = -1;
@@ -119,9 +120,9 @@ struct Target {
   bool has_unflushed_puts = false;
 
   // For private memory on this node.
-  enum class Offer : std::uint8_t { none, open, withdrawn, declined };
+  enum class OfferState : std::uint8_t { none, open, withdrawn, declined };
   std::optional<ForeignMemory> foreign;
-  Offer offer = Offer::none;
+  OfferState offer = OfferState::none;
   std::uint32_t offer_number = 0;
   Region offer_result;
   Spans attached;

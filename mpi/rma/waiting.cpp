@@ -35,8 +35,8 @@ void wait_for_change(Window& window, const std::function<bool()>& done) {
 }
 
 void give_way(Window& window) {
-  const Job& job = window.process.bootstrap->job();
-  window.flushes_before_poll = job.size > job.cores ? crowded_flushes_between_polls : flushes_between_polls;
+  window.flushes_before_poll =
+      window.process.bootstrap->job().is_crowded() ? crowded_flushes_between_polls : flushes_between_polls;
   window.has_read_itself = false;
   window.process.progress().test([] { return false; });
 }

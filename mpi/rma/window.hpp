@@ -73,6 +73,7 @@ class Window : public Object {
   Epoch epoch = Epoch::none;
   std::uint64_t epoch_number = 1;
   bool is_on_node = false;  // whether it takes the node's route
+  bool has_stored = false;  // by plain stores, since the last flush
   int flushes_before_poll = 1;
   rma::Seat* own_seat = nullptr;
   std::unique_ptr<rma::Route> route;

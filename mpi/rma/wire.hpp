@@ -16,8 +16,9 @@ namespace weft::rma {
 
 enum class Say : std::uint8_t {
   access,
-  offer,  // an access that its origin may take back. Its answer is `taken` or `declined`
-  check,  // whether the segments lie in the window
+  offer,       // an access that its origin may take back. Its answer is `taken` or `declined`
+  copy_offer,  // the same for a run that the target is to copy itself. Its source is an address in the origin
+  check,       // whether the segments lie in the window
   flush,
   lock,
   unlock,

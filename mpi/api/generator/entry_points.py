@@ -58,6 +58,15 @@ def error_owner(function: Function) -> str:
     return next((f", {name}" for c_type, name, _ in function.parameters() if c_type == "MPI_Errhandler"), "")
 
 
+def shortcut_body(function: Function) -> list[str]:
+    names = ", ".join(name for _, name, _ in function.parameters())
+    return [
+        "  Process* const plain = plain_process();",
+        f"  if (plain != nullptr && shortcut::{function.row.options['shortcut']}(*plain, {names})) return MPI_SUCCESS;",
+        f"  return checked_{function.name}({names});",
+    ]
+
+
 def entry_point(function: Function) -> str:
     options = function.row.options
     call = operation_call(function)
@@ -75,15 +84,18 @@ def entry_point(function: Function) -> str:
         *conversions(function),
         *finish,
     ]
+    exported = f'extern "C" WEFT_EXPORT {function.prototype("P")}'
+    has_shortcut = "shortcut" in options
     return "\n".join(
         [
-            f'extern "C" WEFT_EXPORT {function.prototype("P")} {{',
+            f"static WEFT_NOINLINE {function.prototype('checked_')} {{" if has_shortcut else f"{exported} {{",
             "  try {",
             *(f"    {line}" for line in body),
             "  } catch (...) {",
             *(f"    {line}" for line in caught),
             "  }",
             "}",
+            *([f"{exported} {{", *shortcut_body(function), "}"] if has_shortcut else []),
             f"WEFT_OVERRIDABLE({function.name}, P{function.name})",
         ]
     )

@@ -40,6 +40,25 @@ TEST_P(RmaMisuse, AccessOutsideTheWindowChangesNothing) {
   EXPECT_EQ(std::count(base, base + bytes, 0), bytes);
 }
 
+// Repeated calls take a shorter way, which must end with its epoch.
+TEST_P(RmaMisuse, RepeatedAccessesAreCheckedToo) {
+  const std::int64_t one = 1;
+  const auto put = [&](MPI_Aint offset) {
+    return class_of(MPI_Put(&one, 1, MPI_INT64_T, me, at(me, offset), 1, MPI_INT64_T, win));
+  };
+  const auto add = [&](MPI_Aint offset) {
+    return class_of(MPI_Accumulate(&one, 1, MPI_INT64_T, me, at(me, offset), 1, MPI_INT64_T, MPI_SUM, win));
+  };
+  for (const bool locks_all : {false, true}) {
+    locks_all ? MPI_Win_lock_all(0, win) : MPI_Win_lock(MPI_LOCK_SHARED, me, 0, win);
+    for (const MPI_Aint offset : {0, 9, bytes - 8}) EXPECT_EQ(add(offset), MPI_SUCCESS);
+    for (const MPI_Aint offset : {bytes - 7, bytes}) EXPECT_EQ(put(offset) + add(offset), 2 * MPI_ERR_RMA_RANGE);
+    locks_all ? MPI_Win_unlock_all(win) : MPI_Win_unlock(me, win);
+    EXPECT_EQ(put(0) + add(0) + class_of(MPI_Win_flush(me, win)), 3 * MPI_ERR_RMA_SYNC);
+  }
+  for (const int offset : {0, 9, bytes - 8}) EXPECT_EQ(own<std::int64_t>(offset), 2);
+}
+
 TEST_P(RmaMisuse, EpochsAreTracked) {
   const int one = 1;
   const auto put = [&](int target) { return MPI_Put(&one, 1, MPI_INT, target, at(target), 1, MPI_INT, win); };
