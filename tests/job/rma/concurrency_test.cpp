@@ -1,4 +1,6 @@
 // Atomicity, locks, and progress with no help from the target.
+#include <mpi-ext.h>
+
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -142,9 +144,13 @@ TEST_P(RmaConcurrency, ARankThatPollsItsWindowLetsOthersIn) {
 // Rank 0 makes no call until the last origin has come and gone.
 TEST_P(RmaConcurrency, AccessesCompleteWhileTheTargetSleeps) {
   constexpr int count = 40000;
+  int is_simulated = 0;
+  MPIX_Is_simulated(&is_simulated);
   if (me == 0) {
     while (std::atomic_ref(*reinterpret_cast<int*>(base)).load() < ranks - 1) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      // The simulator does not see the sleeps of a program that has threads.
+      is_simulated != 0 ? void(MPIX_Declare_computing(1e-3))
+                        : std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     EXPECT_EQ(own<double>(count * sizeof(double)), ranks - 1);
   } else {
