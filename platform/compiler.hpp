@@ -53,6 +53,8 @@
 
 namespace weft {
 
+inline constexpr std::size_t cache_line = 64;
+
 inline bool has_wide_vectors() {
 #if defined(__x86_64__)
   return __builtin_cpu_supports("avx2") != 0;
@@ -67,6 +69,10 @@ WEFT_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+WEFT_INLINE void prefetch(const void* start, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += cache_line) prefetch(static_cast<const char*>(start) + offset);
+}
+
 // Starts taking ownership of the cache line at `address`.
 WEFT_INLINE void prefetch_for_write([[maybe_unused]] const void* address) {
 #if defined(__x86_64__)
@@ -75,8 +81,6 @@ WEFT_INLINE void prefetch_for_write([[maybe_unused]] const void* address) {
   __builtin_prefetch(address, 1);
 #endif
 }
-
-inline constexpr std::size_t cache_line = 64;
 
 // Tells the processor that this is a spin loop.
 WEFT_INLINE void relax() {

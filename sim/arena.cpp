@@ -17,7 +17,7 @@ std::size_t size_class(std::size_t bytes) { return std::bit_width(std::max(bytes
 
 Arena::Arena(SharedArrays& arrays) : arrays_(arrays), state_(arrays.take_one<State>()) { map_next_piece(); }
 
-void Arena::map_next_piece() { pieces_.push_back(arrays_.take<std::byte>(first_piece_size << pieces_.size())); }
+void Arena::map_next_piece() { pieces_.push_back(arrays_.take_for_ranks(first_piece_size << pieces_.size())); }
 
 void Arena::catch_up() {
   while (pieces_.size() <= state_.added_pieces) map_next_piece();
@@ -25,7 +25,11 @@ void Arena::catch_up() {
 
 Ref Arena::allocate(std::size_t bytes) {
   Ref& free = state_.free_blocks[size_class(bytes)];
-  if (free != Ref::none) return std::exchange(free, at<Ref>(free));
+  if (free != Ref::none) {
+    const Ref block = std::exchange(free, at<Ref>(free));
+    if (free != Ref::none) expect(free, bytes);
+    return block;
+  }
 
   const std::size_t size = std::size_t{1} << size_class(bytes);
   if (state_.used + size > pieces_.back().size()) {

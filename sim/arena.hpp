@@ -2,12 +2,14 @@
 // for every byte that is mapped. One process at a time may call it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "platform/compiler.hpp"
 #include "sim/shared_arrays.hpp"
 
 namespace weft::sim {
@@ -35,6 +37,9 @@ class Arena {
     const auto bits = static_cast<std::uint64_t>(block);
     return *reinterpret_cast<T*>(pieces_[(bits >> offset_bits) - 1].data() + bits % (std::uint64_t{1} << offset_bits));
   }
+
+  // Starts bringing the beginning of a block into the cache.
+  void expect(Ref block, std::size_t bytes) const { prefetch(&at<std::byte>(block), std::min(bytes, 16 * cache_line)); }
 
  private:
   static constexpr int offset_bits = 48;

@@ -10,11 +10,11 @@
 #include <optional>
 #include <utility>
 
+#include "platform/flat_map.hpp"
 #include "sim/adapter.hpp"
 #include "sim/host.hpp"
 #include "sim/jitter.hpp"
 #include "sim/lookout.hpp"
-#include "sim/peer_table.hpp"
 #include "sim/port.hpp"
 
 namespace weft::sim {
@@ -34,6 +34,9 @@ class Endpoint {
 
   const Model& model() const { return model_; }
   int node() const { return model_.node_of(rank_); }
+
+  // For the caller's own state about a peer. It starts as null, and is found along with ours.
+  void*& attachment(int peer) { return flows_[peer].attachment; }
 
   // Space for a packet's body, or null until the peer has taken earlier ones. commit() is the next call.
   std::byte* reserve(int destination, std::size_t bytes);
@@ -90,6 +93,7 @@ class Endpoint {
     std::uint64_t in_flight = 0;  // sent to the peer, and not yet credited
     std::uint64_t taken = 0;      // received from it, likewise
     Time last_start{};            // of a packet to it
+    void* attachment = nullptr;
   };
 
   class Visit;
@@ -124,7 +128,7 @@ class Endpoint {
   std::function<void()> attendant_;
   std::unique_ptr<Adapter> adapter_;  // made on first use
   Packet reserved_;
-  PeerTable<Flow> flows_;
+  FlatMap<Flow> flows_;
   Backoff idle_step_{std::chrono::nanoseconds(50), 32, std::chrono::milliseconds(1)};
   Backoff clock_tick_{std::chrono::nanoseconds(1), 256, std::chrono::microseconds(10)};
   std::unique_ptr<Lookout> lookout_;  // last, as its thread uses the rest

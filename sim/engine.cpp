@@ -52,6 +52,8 @@ void Engine::append(Inbox& inbox, Ref packet) {
 Event Engine::take_first(Inbox& inbox) {
   const Event event = at(inbox.first);
   arena_.release(std::exchange(inbox.first, event.next), sizeof(Event));
+  if (event.packet.body != Ref::none) arena_.expect(event.packet.body, event.packet.size);
+  if (event.next != Ref::none) arena_.expect(event.next, sizeof(Event));
   return event;
 }
 
@@ -60,7 +62,7 @@ void Engine::release_body(const Packet& packet) {
 }
 
 void Engine::catch_up(int rank) {
-  if (status(rank) != Status::running) return;
+  if (status(rank) != Status::running || clock(rank) < state_.settled) return;
   if (clock(rank) >= std::min(horizon(), queue_.next_time())) suspend(rank, Status::catching_up, clock(rank));
 }
 
@@ -108,6 +110,7 @@ void Engine::advance(std::vector<int>& resumed) {
       case Event::Kind::alarm: sound(event, resumed); break;
     }
   }
+  if (horizon() != never) state_.settled = horizon();
   if (horizon() == never && state_.away_ranks == 0 && unfinished_ranks() != 0) declare_deadlock(resumed);
 }
 

@@ -57,6 +57,10 @@ class Engine {
   // The rank's next packet, if it arrived by `time`. The caller releases its body.
   std::optional<Packet> receive(int rank, Time time);
   void release_body(const Packet& packet);
+  // The rank will receive soon.
+  void expect(int rank) const {
+    if (ranks_[rank].inbox.first != Ref::none) arena_.expect(ranks_[rank].inbox.first, sizeof(Event));
+  }
 
   // The same for the rank's adapter. Until a running rank has taken such a packet, others wait as if its clock stood at
   // the arrival, so it can still answer from then.
@@ -87,6 +91,7 @@ class Engine {
  private:
   struct State {
     std::atomic<Time> latest_event;
+    Time settled;  // all that arrives earlier is in the inboxes
     int finished_ranks;
     int away_ranks;
     EventQueue::State queue;

@@ -1,6 +1,9 @@
 #include "sim/event_queue.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+
+#include "platform/compiler.hpp"
 
 namespace weft::sim {
 
@@ -23,6 +26,9 @@ Ref EventQueue::pop() {
   std::size_t hole = root;
   for (std::size_t child = first_child_of(hole); child < end; child = first_child_of(hole)) {
     Entry* const children = &entry(child);
+    // The 16 grandchildren lie side by side, and one of their groups is next.
+    if (child >= cached_entries && first_child_of(child) < end)
+      prefetch(&entry(first_child_of(child)), 16 * sizeof(Entry));
     std::size_t least = 0;
     if (child + 4 <= end) {
       const auto left = static_cast<std::size_t>(children[1].is_before(children[0]));
@@ -38,6 +44,10 @@ Ref EventQueue::pop() {
     hole = child + least;
   }
   lift(hole, last);
+  // The next two events are among these.
+  for (std::size_t place = root; place < std::min(end, first_child_of(root) + 4); ++place) {
+    arena_.expect(entry(place).event, sizeof(Event));
+  }
   return first;
 }
 

@@ -39,6 +39,7 @@ class EventQueue {
   };
 
   static constexpr std::size_t page_entries = 32768;
+  static constexpr std::size_t cached_entries = 256;  // the top of the heap, which every pop visits
   // With the root here, the four children of an entry start at a multiple of four, and so share a page.
   static constexpr std::size_t root = 3;
 

@@ -27,7 +27,7 @@ class FiberJob final : public InstanceHost {
       : job_(ticket.job),
         line_(ParentChannel(ticket.channel)),
         space_(ticket.memory),
-        world_(space_, nullptr),
+        world_(space_, nullptr, true),
         ready_(job_.size),
         ranks_(job_.size) {
     std::iota(ready_.begin(), ready_.end(), 0);
@@ -67,6 +67,7 @@ class FiberJob final : public InstanceHost {
     if (ready_.empty()) end_process(EXIT_SUCCESS);
     running_ = ready_[next_ready_++];
     world_.lobby.current_fiber.store(running_, std::memory_order_relaxed);
+    look_ahead();
     switch_to_instance(running_);
   }
 
@@ -102,6 +103,14 @@ class FiberJob final : public InstanceHost {
     bool is_finalized = false;
     bool has_written = false;
   };
+
+  // Among thousands of ranks, most of the time would go on waiting for one cache line after another.
+  void look_ahead() const {
+    if (next_ready_ + 1 < ready_.size()) expect_instance(ready_[next_ready_ + 1]);
+    if (next_ready_ == ready_.size()) return;
+    expect_objects_of_instance(ready_[next_ready_]);
+    world_.engine.expect(ready_[next_ready_]);
+  }
 
   // What the streams still hold belongs before the mark. If nobody reads them, mpiexec ends the job.
   void mark_output(bool has_ended) {

@@ -7,13 +7,15 @@
 #include <span>
 #include <vector>
 
+#include "platform/memory.hpp"
 #include "platform/shared_space.hpp"
 
 namespace weft::sim {
 
 class SharedArrays {
  public:
-  explicit SharedArrays(const SharedSpace& space) : space_(space) {}
+  // `is_alone`: this process runs all the ranks.
+  explicit SharedArrays(const SharedSpace& space, bool is_alone = false) : space_(space), is_alone_(is_alone) {}
 
   template <class T>
   std::span<T> take(std::size_t count) {
@@ -24,6 +26,12 @@ class SharedArrays {
     return {reinterpret_cast<T*>(mappings_.back().get()), count};
   }
 
+  // For what only the ranks use, once nothing else is left to take. Private memory is faster.
+  std::span<std::byte> take_for_ranks(std::size_t bytes) {
+    if (!is_alone_) return take<std::byte>(bytes);
+    return {mappings_.emplace_back(map_private(bytes)).get(), bytes};
+  }
+
   template <class T>
   T& take_one() {
     return take<T>(1).front();
@@ -31,6 +39,7 @@ class SharedArrays {
 
  private:
   const SharedSpace& space_;
+  bool is_alone_;
   std::vector<Mapping> mappings_;
   std::uint64_t end_ = 0;
 };

@@ -28,8 +28,8 @@ const Model& share_model(SharedArrays& arrays, const Model* given) {
 
 }  // namespace
 
-World::World(const SharedSpace& space, const Model* given)
-    : arrays_(space),
+World::World(const SharedSpace& space, const Model* given, bool is_alone)
+    : arrays_(space, is_alone),
       model(share_model(arrays_, given)),
       lobby(arrays_.take_one<Lobby>()),
       seats(arrays_.take<Seat>(model.ranks)),

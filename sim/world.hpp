@@ -52,8 +52,9 @@ struct Lobby {
 
 class World {
  public:
-  // The launcher gives the model, before any rank starts. A rank gives null and finds it there.
-  World(const SharedSpace& space, const Model* given);
+  // The launcher gives the model, before any rank starts. A rank gives null and finds it there, as does a
+  // process that `is_alone` and runs them all.
+  World(const SharedSpace& space, const Model* given, bool is_alone = false);
   ~World();
 
   // Takes no lock and leaves the engine alone: a rank that was killed may hold the one and have left the other in

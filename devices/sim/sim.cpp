@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
+#include <forward_list>
 
 #include "devices/sim/remote_access.hpp"
 #include "platform/text.hpp"
@@ -51,7 +51,11 @@ class SimDevice final : public Device, private sim::Receiver {
         traits_(traits_of(endpoint_.model())) {}
 
   const Traits& traits() const override { return traits_; }
-  Link& connect(PeerId peer) override { return links_.try_emplace(peer.rank, peer, endpoint_).first->second; }
+  Link& connect(PeerId peer) override {
+    void*& link = endpoint_.attachment(peer.rank);
+    if (link == nullptr) link = &links_.emplace_front(peer, endpoint_);
+    return *static_cast<SimLink*>(link);
+  }
 
   bool poll(Sink& sink) override {
     sink_ = &sink;
@@ -88,7 +92,7 @@ class SimDevice final : public Device, private sim::Receiver {
   sim::Endpoint endpoint_;
   SimRemoteAccess remote_access_;
   Traits traits_;
-  std::unordered_map<int, SimLink> links_;
+  std::forward_list<SimLink> links_;
   Sink* sink_ = nullptr;
 };
 

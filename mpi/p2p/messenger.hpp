@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "bootstrap/bootstrap.hpp"
@@ -17,6 +16,7 @@
 #include "mpi/core/handles.hpp"
 #include "mpi/p2p/loopback.hpp"
 #include "mpi/p2p/transfer.hpp"
+#include "platform/flat_map.hpp"
 
 namespace weft {
 
@@ -111,6 +111,8 @@ class Messenger final : private Sink {
 
   // Takes arrived packets and sends waiting ones. Returns whether anything happened.
   bool poll();
+  // Whether a poll could do anything without an arrival.
+  bool has_own_work() const { return loopback_.has_packets() || !backlogged_.empty(); }
 
   Service* service = nullptr;
 
@@ -190,7 +192,7 @@ class Messenger final : private Sink {
   MatchQueue<Arrival> unexpected_;
   std::vector<Peer*> backlogged_;
   std::array<CachedPeer, 64> cache_;
-  std::unordered_map<std::uint64_t, std::unique_ptr<Peer>> peers_;
+  FlatMap<std::unique_ptr<Peer>> peers_;
   Loopback loopback_;
   HandleTable<Send, Id> sends_{nullptr, 1};
   HandleTable<Receive, Id> receives_{nullptr, 1};

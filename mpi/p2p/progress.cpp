@@ -39,6 +39,8 @@ bool Progress::poll() {
 }
 
 void Progress::step(Idleness& idleness) {
+  // A simulated poll has to wait for the other ranks' clocks, so one that finds nothing costs as much as the sleep.
+  if (is_simulated_ && !lock_.is_on() && deferred_.empty() && !messenger_.has_own_work()) device_->sleep();
   if (poll()) {
     idleness.polls = 0;
     return;

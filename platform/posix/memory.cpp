@@ -1,10 +1,13 @@
 #include "platform/memory.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
 
 #include "platform/posix/control_groups.hpp"
+#include "platform/posix/system_error.hpp"
 
 namespace weft {
 namespace {
@@ -32,6 +35,13 @@ std::uint64_t usable_memory() {
   bytes = std::min(bytes, limit_in(text(control_group_root, "/memory/memory.limit_in_bytes")));
   for (const std::string& folder : control_group_folders()) bytes = std::min(bytes, limit_in(folder + "/memory.max"));
   return bytes;
+}
+
+Mapping map_private(std::size_t bytes) {
+  void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (address == MAP_FAILED) throw_system_error("cannot get memory");
+  madvise(address, bytes, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(address), [bytes](std::byte* start) { munmap(start, bytes); }};
 }
 
 }  // namespace weft

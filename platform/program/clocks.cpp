@@ -20,8 +20,7 @@ std::string redirect_clocks(const TimeSource& source) {
       if (is_listed(calls.real, import.name)) real.insert(import.name);
       if (!is_listed(calls.obstacles, import.name)) continue;
       return text("sleeps and all clocks but MPI_Wtime stayed in real time, as ",
-                  module.is_executable ? "the program" : module.file_name, " uses ",
-                  import.name.starts_with("_ZNSt6thread") ? "std::thread" : import.name);
+                  module.is_executable ? "the program" : module.file_name, " uses ", readable(import.name));
     }
   }
   redirect_all(modules, calls.redirects);

@@ -1,7 +1,9 @@
 // Stacks that take turns on one thread. They last as long as the process.
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <span>
 
 namespace weft {
 
@@ -17,6 +19,8 @@ class Fibers {
   // `from` is the caller, and `to` a fiber. Returns once some fiber switches back to it. Throws if there is no room for
   // another stack.
   void pass(int from, int to);
+  // Of a suspended fiber, from its innermost call on. Empty where the system does not tell.
+  std::span<const std::byte> stack_in_use(int fiber) const;
 
  private:
   class State;

@@ -58,6 +58,11 @@ inline bool is_listed(std::string_view list, std::string_view name) {
   return false;
 }
 
+// For a message. No other function that is named in one comes mangled often enough to matter.
+inline std::string_view readable(std::string_view name) {
+  return name.starts_with("_ZNSt6thread") ? "std::thread" : name;
+}
+
 // The C library's own function, wherever imports of it now lead.
 void* c_library_function(const char* name);
 

@@ -10,6 +10,8 @@
 #include <cxxabi.h>
 #endif
 
+#include "platform/compiler.hpp"
+#include "platform/memory.hpp"
 #include "platform/process.hpp"
 #include "platform/program/fibers.hpp"
 #include "platform/program/instance.hpp"
@@ -21,29 +23,34 @@ namespace {
 // Keeps the variables of the instances that are not running.
 class Shelves {
  public:
-  Shelves(std::vector<Variable> variables, int count) : variables_(std::move(variables)), shelves_(count) {
+  Shelves(std::vector<Variable> variables, int count) : variables_(std::move(variables)), is_used_(count) {
     for (const Variable variable : variables_) first_.insert(first_.end(), variable.begin(), variable.end());
+    shelves_ = map_private(count * first_.size());
   }
 
   void put_away(int instance) {
-    std::vector<std::byte>& shelf = shelves_[instance];
-    shelf.resize(first_.size());
-    std::byte* next = shelf.data();
+    is_used_[instance] = true;
+    std::byte* next = shelf(instance);
     for (const Variable variable : variables_) next = std::ranges::copy(variable, next).out;
   }
 
   void bring_out(int instance) const {
-    const std::byte* next = (shelves_[instance].empty() ? first_ : shelves_[instance]).data();
+    const std::byte* next = is_used_[instance] ? shelf(instance) : first_.data();
     for (const Variable variable : variables_) {
       std::memcpy(variable.data(), next, variable.size());
       next += variable.size();
     }
   }
 
+  void expect(int instance) const { prefetch(shelf(instance), std::min(first_.size(), 4 * cache_line)); }
+
  private:
+  std::byte* shelf(int instance) const { return shelves_.get() + instance * first_.size(); }
+
   std::vector<Variable> variables_;
+  std::vector<bool> is_used_;
   std::vector<std::byte> first_;
-  std::vector<std::vector<std::byte>> shelves_;
+  Mapping shelves_;
 };
 
 struct Instances {
@@ -73,7 +80,7 @@ void refuse_unsafe_calls(const Module& executable) {
   for (const Import& import : executable.imports) {
     if (std::ranges::find(unsafe, import.name) == unsafe.end()) continue;
     redirect(import, reinterpret_cast<void*>(refusals[std::min(instances->refused.size(), most_named_refusals)]));
-    instances->refused.emplace_back(import.name);
+    instances->refused.emplace_back(readable(import.name));
   }
 }
 
@@ -84,6 +91,12 @@ Variable exceptions_in_flight() {
 #else
   return {reinterpret_cast<std::byte*>(abi::__cxa_get_globals()), sizeof(void*) + sizeof(unsigned)};
 #endif
+}
+
+std::span<const std::byte> innermost_frames(int number) {
+  constexpr std::size_t usual_depth = 1024;  // of the calls that a waiting instance returns through
+  const std::span<const std::byte> stack = instances->fibers ? instances->fibers->stack_in_use(number) : Variable();
+  return stack.first(std::min(stack.size(), usual_depth));
 }
 
 }  // namespace
@@ -120,6 +133,24 @@ void switch_to_instance(int number) {
   if (caller != Fibers::outside) instances->shelves->put_away(caller);
   instances->shelves->bring_out(number);
   instances->fibers->pass(caller, number);
+}
+
+void expect_instance(int number) {
+  instances->shelves->expect(number);
+  const std::span<const std::byte> frames = innermost_frames(number);
+  prefetch(frames.data(), frames.size());
+}
+
+// Any word that is near one of our own blocks is taken for a pointer into the heap. A wrong guess does no harm.
+void expect_objects_of_instance(int number) {
+  constexpr std::uintptr_t heap_size = std::uintptr_t{1} << 34;
+  const auto heap = reinterpret_cast<std::uintptr_t>(instances);
+  const std::span<const std::byte> frames = innermost_frames(number);
+  for (std::size_t offset = 0; offset < frames.size(); offset += sizeof heap) {
+    std::uintptr_t word = 0;
+    std::memcpy(&word, &frames[offset], sizeof word);
+    if (word - heap < heap_size) prefetch(reinterpret_cast<const void*>(word), 3 * cache_line);
+  }
 }
 // NOLINTEND(bugprone-unchecked-optional-access)
 

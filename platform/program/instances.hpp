@@ -47,6 +47,10 @@ void intercept_program(InstanceHost& host, InstancePlan plan);
 
 // Starts or resumes an instance, and returns when one switches back to the caller.
 void switch_to_instance(int number);
+// Starts bringing into the cache what a later switch to this instance will need.
+void expect_instance(int number);
+// The same, a little later, for what its suspended calls point to.
+void expect_objects_of_instance(int number);
 
 // Writes what the program's standard output and standard error have held back.
 void flush_standard_streams();

@@ -19,9 +19,6 @@ constexpr std::string_view stateless_in_c =
     "wctype wctob btowc mbrtowc wcrtomb mbsrtowcs mbstowcs swprintf vswprintf localeconv fopen tmpfile remove rename "
     "difftime mktime strftime abort setjmp longjmp frexp ldexp modf";
 
-// They start threads, or wait for other processes.
-constexpr std::string_view dynamic_mpi = "MPI_Comm_spawn* MPI_Comm_accept MPI_Comm_connect MPI_Comm_join MPI_Open_port";
-
 // The little that the C++ library keeps for the whole process, other than the streams that each instance has a copy of.
 constexpr std::string_view shared_in_cxx[] = {
     "_M_start_thread", "6locale6global", "set_terminate", "set_unexpected", "set_new_handler",      "4wcin",
@@ -29,8 +26,7 @@ constexpr std::string_view shared_in_cxx[] = {
 
 bool is_stateless(const ProgramFile::Symbol& import) {
   const std::string_view name = import.name;
-  if (is_listed("MPI_* PMPI_* MPIX_*", name))
-    return !is_listed(dynamic_mpi, name.substr(name.starts_with('P') ? 1 : 0));
+  if (is_listed("MPI_* PMPI_* MPIX_*", name)) return true;
   if (import.library.starts_with("libstdc++")) {
     return std::ranges::none_of(shared_in_cxx, [&](std::string_view part) { return name.find(part) != name.npos; });
   }
@@ -65,7 +61,10 @@ Sharing examine_program(const std::filesystem::path& executable) try {
   const std::vector<Redirect> clocks = clock_calls().redirects;
   Sharing sharing{.variable_bytes = file.variable_bytes};
   for (const ProgramFile::Symbol& import : file.imports) {
-    if (find_redirect(replaced, import.name) != nullptr || is_stateless(import)) continue;
+    if (find_redirect(replaced, import.name) != nullptr || is_stateless(import)) {
+      sharing.safe_calls.push_back(import.name);
+      continue;
+    }
     if (import.is_variable) throw Unshareable(text("the program uses the variable ", import.name));
     if (is_listed(known_imports.revealing, import.name)) {
       sharing.revealing_calls.push_back(import.name);

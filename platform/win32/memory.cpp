@@ -12,4 +12,10 @@ std::uint64_t usable_memory() {
   return status.ullAvailPageFile;
 }
 
+Mapping map_private(std::size_t bytes) {
+  void* address = VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+  if (address == nullptr) throw_system_error("cannot get memory");
+  return {static_cast<std::byte*>(address), [](std::byte* start) { VirtualFree(start, 0, MEM_RELEASE); }};
+}
+
 }  // namespace weft

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/flat_map.hpp"
 #include "sim/jitter.hpp"
-#include "sim/peer_table.hpp"
 #include "tools/mpiexec/output_splitter.hpp"
 
 namespace weft {
@@ -30,8 +30,8 @@ TEST(OutputSplitter, FindsMarksWhereverTheStreamIsCut) {
   }
 }
 
-TEST(PeerTable, KeepsWhatAMapKeeps) {
-  sim::PeerTable<int> table;
+TEST(FlatMap, KeepsWhatAMapKeeps) {
+  FlatMap<int> table;
   std::map<int, int> expected;
   std::minstd_rand random(1);
   for (int step = 0; step < 10'000; ++step) {

@@ -169,6 +169,16 @@ static void race(void) {
   free(next);
 }
 
+static void window(void) {
+  MPI_Win exposed;
+  MPI_Win_create(&initialised, sizeof initialised, 1, MPI_INFO_NULL, WORLD, &exposed);
+  MPI_Win_fence(0, exposed);
+  MPI_Put(&rank, 1, MPI_INT, (rank + 1) % size, 0, 1, MPI_INT, exposed);
+  MPI_Win_fence(0, exposed);
+  printf("%d\n", initialised);
+  MPI_Win_free(&exposed);
+}
+
 static void sum(void) {
   int total = 0;
   MPI_Reduce(&rank, &total, 1, MPI_INT, MPI_SUM, 0, WORLD);
@@ -189,6 +199,7 @@ int main(int argc, char** argv) {
   if (!strcmp(scene, "clocks")) clocks();
   if (!strcmp(scene, "sleepers")) sleepers();
   if (!strcmp(scene, "race")) race();
+  if (!strcmp(scene, "window")) window();
   if (!strcmp(scene, "sum")) sum();
   if (!strcmp(scene, "declare")) MPIX_Declare_computing(atof(argv[2]));
   return MPI_Finalize();

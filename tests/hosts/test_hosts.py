@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import MPIEXEC, PIPE, WINDOWS, LauncherTest, decode, tool
+from harness import EMULATOR, MPIEXEC, PIPE, WINDOWS, LauncherTest, decode, tool
 
 HOSTS = ("process", "fiber")
 SCENES = tool("hosts_scenes")
@@ -52,6 +52,9 @@ class Likeness(HostTest):
         _, out, _ = self.on_both(2, SCENES, "input", typed=b"12\nwords\n")
         self.assertEqual(out, ["[0] 1 12 1 words", "[1] -1 -1 0 nothing"])
 
+    def test_a_put_reaches_the_global_of_its_target(self) -> None:
+        self.assertEqual(self.on_both(3, SCENES, "window"), (0, ["[0] 2", "[1] 0", "[2] 1"], []))
+
     def test_a_program_need_not_start_mpi(self) -> None:
         self.assertEqual(self.on_both(2, SCENES, "no_mpi"), (0, ["[0] 0", "[1] 1"], []))
 
@@ -64,6 +67,8 @@ class Likeness(HostTest):
             "crash": "rank 2 was ended by",
             "overflow": "rank 2 was ended by",
         }.items():
+            if way == "overflow" and WINDOWS and EMULATOR:
+                continue  # Wine ends such a process with status 0
             with self.subTest(way):
                 results = [self.simulate(3, "--sim-host", host, SCENES, "ending", way) for host in HOSTS]
                 self.assertEqual(results[0][0], results[1][0])
@@ -117,6 +122,10 @@ class Choice(HostTest):
             _, out, err = self.simulate(9, "--summary", tool(f"hosts_{program}"))
             self.assertEqual(out.split(), [printed] * 9)
             self.assertRegex(err, f"ranks ran as processes, since the program {cause}")
+
+    def test_auto_takes_processes_for_windows_when_computing_counts(self) -> None:
+        _, _, err = self.simulate(129, "--compute", "measured", "--summary", SCENES, "sum")
+        self.assertIn("ranks ran as processes, since the program uses MPI_Win_create\n", err)
 
     def test_fibers_stop_at_an_unsafe_call(self) -> None:
         command = ("--sim-host", "fiber", tool("hosts_with_chdir"))

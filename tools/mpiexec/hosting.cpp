@@ -4,6 +4,7 @@
 
 #include "platform/memory.hpp"
 #include "platform/process.hpp"
+#include "platform/program/imports.hpp"
 #include "platform/program/sharing.hpp"
 #include "platform/text.hpp"
 #include "sim/quantity.hpp"
@@ -19,8 +20,8 @@ constexpr std::size_t most_variable_bytes = std::size_t{128} << 10;
 constexpr int most_processes_for_large_variables = 4096;
 
 // Measured for a program that only starts and ends MPI, with what the system keeps for each rank.
-constexpr std::uint64_t bytes_for_process = 640 << 10;
-constexpr std::uint64_t bytes_for_fiber = 32 << 10;
+constexpr std::uint64_t bytes_for_process = 300 << 10;
+constexpr std::uint64_t bytes_for_fiber = 30 << 10;
 
 Sharing examine(const Options& options, const Plan& plan) {
   if (options.apps.size() > 1) return {.obstacle = "the job has more than one program"};
@@ -31,13 +32,23 @@ Sharing examine(const Options& options, const Plan& plan) {
   return examine_program(to_path(command.executable));
 }
 
+// A rank may wait for a window's memory to change in a loop that makes no call, and a fiber would never leave that. The
+// process host writes to such a rank's memory only if computing counts, or if the memory is shared.
+std::string_view window_makers(const Options& options) {
+  if (options.compute == "off") return "MPI_Win_allocate_shared* PMPI_Win_allocate_shared*";
+  return "MPI_Win_allocate* PMPI_Win_allocate* MPI_Win_create MPI_Win_create_c MPI_Win_create_dynamic PMPI_Win_create*";
+}
+
 // Empty if nothing speaks against fibers.
-std::string doubt_about(const Sharing& sharing, int ranks) {
+std::string doubt_about(const Sharing& sharing, const Options& options) {
   if (!sharing.obstacle.empty()) return sharing.obstacle;
   for (const auto* calls : {&sharing.unsafe_calls, &sharing.revealing_calls}) {
-    if (!calls->empty()) return text("the program uses ", calls->front());
+    if (!calls->empty()) return text("the program uses ", readable(calls->front()));
   }
-  if (sharing.variable_bytes <= most_variable_bytes || ranks > most_processes_for_large_variables) return "";
+  for (const std::string& call : sharing.safe_calls) {
+    if (is_listed(window_makers(options), call)) return text("the program uses ", call);
+  }
+  if (sharing.variable_bytes <= most_variable_bytes || options.size() > most_processes_for_large_variables) return "";
   return text("the program has ", sim::format_size(sharing.variable_bytes), " of global variables");
 }
 
@@ -66,7 +77,7 @@ Hosting choose_hosting(const Options& options, const Plan& plan) {
 
   const Sharing sharing = examine(options, plan);
   if (wanted == SimHost::automatic) {
-    if (const std::string doubt = doubt_about(sharing, ranks); !doubt.empty()) return as_processes(ranks, doubt);
+    if (const std::string doubt = doubt_about(sharing, options); !doubt.empty()) return as_processes(ranks, doubt);
   } else if (!sharing.obstacle.empty()) {
     throw LaunchError(status::cannot_run, text("cannot run '", options.apps.front().arguments.front(),
                                                "' as fibers, since ", sharing.obstacle, "; use --sim-host process"));

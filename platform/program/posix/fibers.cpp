@@ -26,6 +26,7 @@ namespace {
 class Context {
  public:
   bool exists() const { return place_ != nullptr; }
+  const void* stack_top() const { return place_; }
 
   void make(std::span<std::byte> stack, void (*entry)()) {
     entry_ = entry;
@@ -57,6 +58,7 @@ class Context {
 class Context {
  public:
   bool exists() const { return place_.uc_stack.ss_sp != nullptr; }
+  const void* stack_top() const { return nullptr; }
 
   void make(std::span<std::byte> stack, void (*entry)()) {
     getcontext(&place_);
@@ -105,6 +107,11 @@ class Fibers::State {
     contexts_[from - outside].pass_to(next);
   }
 
+  std::span<const std::byte> stack_in_use(int fiber) const {
+    const auto* top = static_cast<const std::byte*>(contexts_[fiber - outside].stack_top());
+    return {top, top != nullptr ? stacks_ + (fiber + 1) * spacing_ : top};
+  }
+
  private:
   std::span<std::byte> guarded_stack(int fiber) const {
     std::byte* const guard = stacks_ + fiber * spacing_;
@@ -125,5 +132,7 @@ Fibers::Fibers(int count, void (*entry)()) : state_(std::make_unique<State>(coun
 Fibers::~Fibers() = default;
 
 void Fibers::pass(int from, int to) { state_->pass(from, to); }
+
+std::span<const std::byte> Fibers::stack_in_use(int fiber) const { return state_->stack_in_use(fiber); }
 
 }  // namespace weft

@@ -1,16 +1,21 @@
 // Takes the place of glibc's start-up, which every executable enters through __libc_start_main.
 #include <dlfcn.h>
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <cfenv>
+#include <climits>
 #include <csignal>
+#include <cstdint>
+#include <cstdlib>
 #include <cstring>
 
 #include "platform/posix/spawning.hpp"
 #include "platform/program/instance.hpp"
 #include "platform/program/posix/loaded.hpp"
+#include "platform/round_up.hpp"
 #include "platform/text.hpp"
 
 namespace weft {
@@ -102,8 +107,29 @@ void make_room() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  // Larger blocks take no memory until they are used; smaller ones are used again without a call to the system.
+  mallopt(M_MMAP_THRESHOLD, std::clamp(INT_MAX / instance_plan().count, 128 << 10, 32 << 20));
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+
+// Each switch leads to another part of the heap, so with small pages most of the time goes on finding them. The heap
+// is grown here in one step by a little more than the instances are sure to need, and only that part gets large pages:
+// an array that a program never fills must stay cheap.
+void use_large_pages() {
+  constexpr std::int64_t bytes_each = 32 << 10;
+  constexpr std::int64_t spare_bytes = 256 << 20;
+  constexpr std::uintptr_t large_page = 2 << 20;
+  const auto start = reinterpret_cast<std::uintptr_t>(sbrk(0));
+  mallopt(M_TOP_PAD,
+          static_cast<int>(std::min<std::int64_t>(spare_bytes + instance_plan().count * bytes_each, INT_MAX)));
+  // A block too large for the heap as it is would get a mapping instead.
+  mallopt(M_MMAP_MAX, 0);
+  void* volatile block = std::malloc(mallinfo2().keepcost + 1);
+  std::free(block);
+  mallopt(M_MMAP_MAX, INT_MAX);
+  const std::uintptr_t first = round_up(start, large_page);
+  const auto end = reinterpret_cast<std::uintptr_t>(sbrk(0));
+  if (first < end) madvise(reinterpret_cast<void*>(first), end - first, MADV_HUGEPAGE);
   mallopt(M_TOP_PAD, 16 << 20);
 }
 
@@ -119,6 +145,7 @@ void start_main(Main* main, int count, char** arguments) {
   for (const char* name : {"environ", "optind", "optarg", "opterr", "optopt"}) add_library_variable(name, variables);
   add_cxx_library(variables);
   make_room();
+  use_large_pages();
   catch_crashes();
   run_instances(std::move(variables));
 }
