@@ -26,7 +26,7 @@ add_library(weft_sim STATIC
 target_link_libraries(weft_sim PUBLIC weft_bootstrap weft_program)
 
 set(embedded_networks "")
-foreach(name atm cs2 ib-edr ideal)
+foreach(name cs2 atm atm-unet eth-10m eth-100m eth-1g eth-10g roce-25g ib-qdr ib-fdr ib-edr ib-hdr ib-ndr ideal)
   file(READ networks/${name}.toml toml)
   string(APPEND embedded_networks "      {\"${name}\", R\"toml(${toml})toml\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS networks/${name}.toml)
@@ -43,3 +43,7 @@ add_library(weft_sim_launch STATIC
   topology_keys.cpp
 )
 target_link_libraries(weft_sim_launch PUBLIC weft_sim PRIVATE weft_toml)
+
+# What runs in `weft fit`.
+add_library(weft_sim_fit STATIC fit/benchmarks.cpp fit/cells.cpp fit/fit.cpp fit/fitted_file.cpp fit/tables.cpp)
+target_link_libraries(weft_sim_fit PUBLIC weft_sim_launch)

@@ -201,7 +201,7 @@ void Endpoint::commit(const Label& label) {
   ++totals_.packets;
   totals_.bytes += size;
   take_turn([&] {
-    const Port::Departure departure = port_.send(reserved_.destination, size, clock_);
+    const Port::Departure departure = port_.send(reserved_, clock_);
     spend(departure.overhead);
     // Jitter lets a packet pass those to other ranks, but never one to the same.
     flow.last_start = std::max(flow.last_start, departure.start + jitter_.next());

@@ -11,7 +11,8 @@ Links::Links(const Model& model, SharedArrays& arrays)
     : model_(model),
       ranks_per_node_(model.ranks_per_node),
       fabric_(make_fabric(model, arrays)),
-      first_memory_(fabric_->links()),
+      first_adapter_(fabric_->links()),
+      first_memory_(first_adapter_ + model.nodes()),
       first_rank_link_(first_memory_ + model.nodes()),
       links_(arrays.take<Link>(first_rank_link_ + 2 * static_cast<std::size_t>(model.ranks))) {}
 
@@ -28,6 +29,11 @@ Links::Progress Links::cross(Transit& transit, int from, int to, Time now) {
   const std::uint32_t from_node = from / ranks_per_node_;
   const std::uint32_t to_node = to / ranks_per_node_;
   const bool is_near = from_node == to_node;
+  const bool is_new = transit.place == 0 && transit.tail == Time(0);
+  if (is_new && !is_near && model_.network.adapter_gap != Time(0)) {
+    transit.tail = links_[first_adapter_ + from_node].take(now, model_.network.adapter_gap);
+    if (transit.tail > now) return {.time = transit.tail};
+  }
   const Path& path = is_near ? model_.network.within_node : model_.network.between_nodes;
   const std::uint64_t bytes = path.wire_bytes(transit.bytes);
   double bandwidth = 0;
@@ -89,7 +95,8 @@ std::optional<Links::Load> Links::busiest() const {
 }
 
 std::string Links::name_of(std::size_t link) const {
-  if (link < first_memory_) return fabric_->name_of(link);
+  if (link < first_adapter_) return fabric_->name_of(link);
+  if (link < first_memory_) return text("the adapter of ", model_.node_name(static_cast<int>(link - first_adapter_)));
   if (link < first_rank_link_) return text("the memory of ", model_.node_name(static_cast<int>(link - first_memory_)));
   const std::size_t index = link - first_rank_link_;
   return text(index % 2 == 0 ? "from rank " : "to rank ", index / 2, " within its node");

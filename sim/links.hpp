@@ -63,7 +63,8 @@ class Links {
   const Model& model_;
   Divisor ranks_per_node_;
   std::unique_ptr<Fabric> fabric_;
-  // After the fabric's links come a memory for each node, and a way out and a way in for each rank.
+  // After the fabric's links come an adapter and a memory for each node, and a way out and a way in for each rank.
+  std::size_t first_adapter_;
   std::size_t first_memory_;
   std::size_t first_rank_link_;
   std::span<Link> links_;

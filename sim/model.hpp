@@ -52,7 +52,7 @@ struct Path {
   Curve latency;           // nothing is busy
   Curve gap;               // the least time from this packet's start to that of the sender's next
   Curve receive_overhead;  // the receiver's processor is busy
-  Curve stream_delay;      // how far a run of full packets to one peer has fallen behind the wire, by its length
+  Curve stream_delay;      // how far a long message has fallen behind the wire, by the bytes sent so far
   double bandwidth = 0;    // bytes a second on each link
   std::uint64_t framing = 0;
   std::uint64_t frame_payload = 0;  // 0 if packets are not cut into frames
@@ -63,6 +63,10 @@ struct Path {
   std::uint64_t wire_bytes(std::uint64_t bytes) const;
   // How long a packet occupies each link of its route.
   Time wire_time(std::uint64_t bytes) const { return time_for(wire_bytes(bytes), bandwidth); }
+  // From one packet of a stream to the next.
+  Time pace(std::uint64_t bytes) const {
+    return std::max({send_overhead.at(bytes), gap.at(bytes), wire_time(bytes), receive_overhead.at(bytes)});
+  }
   // From the start of the send to the end of the receive, through one switch with no other traffic.
   Time one_way(std::uint64_t bytes) const;
 };
@@ -81,6 +85,7 @@ struct Network {
   Path within_node;
   Topology topology;
   Time switch_latency{};  // for each switch after the first
+  Time adapter_gap{};     // the least time between any two packets that leave a node
   std::uint64_t packet_size = 0;
   std::uint64_t eager_limit = 0;
   Offload remote_dma;

@@ -61,20 +61,24 @@ Port::Port(const Model& model, int rank)
 }
 
 // The latency comes before the links. That is the same to a lone packet, and lets ranks run further ahead.
-Port::Departure Port::send(int destination, std::uint64_t bytes, Time now) {
-  Way& out = is_near(destination) ? near_ : far_;
+Port::Departure Port::send(const Packet& packet, Time now) {
+  const std::uint64_t bytes = packet.size;
+  Way& out = is_near(packet.destination) ? near_ : far_;
   const Time overhead = out.path.send_overhead.at(bytes);
   Time start = std::max({out.next_start, now + lookahead_, now + overhead + out.path.latency.at(bytes)});
-  if (!out.path.stream_delay.points().empty()) start = start_in_stream(out.path, destination, bytes, start);
+  if (!out.path.stream_delay.points().empty()) start = start_in_stream(out.path, packet, start);
   out.next_start = start + out.path.gap.at(bytes);
   return {.overhead = overhead, .start = start};
 }
 
-Time Port::start_in_stream(const Path& path, int destination, std::uint64_t bytes, Time earliest) {
-  const std::uint64_t before = stream_.peer == destination ? stream_.bytes : 0;
+Time Port::start_in_stream(const Path& path, const Packet& packet, Time earliest) {
+  const std::uint64_t bytes = packet.size;
+  const bool is_full = bytes == packet_size_;
+  const bool goes_on = stream_.peer == packet.destination && (!is_full || stream_.label == packet.label);
+  const std::uint64_t before = goes_on ? stream_.bytes : 0;
   const Time delay = path.stream_delay.growing_at(before + bytes) - path.stream_delay.growing_at(before);
   const Time start = before == 0 ? earliest : std::max(earliest, stream_.end + delay);
-  stream_ = {destination, bytes == packet_size_ ? before + bytes : 0,
+  stream_ = {packet.destination, packet.label, is_full ? before + bytes : 0,
              std::min(start + path.wire_time(bytes), end_of_time)};
   return start;
 }

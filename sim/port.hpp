@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/event.hpp"
 #include "sim/model.hpp"
 
 namespace weft::sim {
@@ -18,7 +19,7 @@ class Port {
   Port(const Model& model, int rank);
 
   // A rank's packets leave in the order of these calls.
-  Departure send(int destination, std::uint64_t bytes, Time now);
+  Departure send(const Packet& packet, Time now);
   Time receive_overhead(int source, std::uint64_t bytes) const { return way(source).path.receive_overhead.at(bytes); }
 
   // What a packet takes of its window: the memory that it ties up.
@@ -37,14 +38,15 @@ class Port {
     Time next_start{};
   };
 
-  // Full packets to one peer, with no other between them.
+  // Full packets to one peer with one label, and no other between them: the pieces of a long message.
   struct Stream {
     int peer = 0;
+    Label label{};
     std::uint64_t bytes = 0;
     Time end{};  // of its last packet on the wire
   };
 
-  Time start_in_stream(const Path& path, int destination, std::uint64_t bytes, Time earliest);
+  Time start_in_stream(const Path& path, const Packet& packet, Time earliest);
   bool is_near(int peer) const { return peer >= first_near_ && peer - first_near_ < ranks_per_node_; }
   const Way& way(int peer) const { return is_near(peer) ? near_ : far_; }
 

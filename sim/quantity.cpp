@@ -153,10 +153,12 @@ double parse_rate(std::string_view written) {
   return rate;
 }
 
-std::string format_time(Time time) { return format(to_seconds(time), time_units); }
+std::string format_time(Time time) { return time == Time(0) ? "0 s" : format(to_seconds(time), time_units); }
 
 std::string format_size(std::uint64_t bytes) { return format(static_cast<double>(bytes), size_units); }
 
-std::string format_rate(double bytes_a_second) { return format(bytes_a_second, std::span(rate_units).first(4), 5); }
+std::string format_rate(double bytes_a_second, int figures) {
+  return std::isinf(bytes_a_second) ? "unlimited" : format(bytes_a_second, std::span(rate_units).first(4), figures);
+}
 
 }  // namespace weft::sim

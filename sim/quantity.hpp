@@ -28,7 +28,6 @@ double parse_rate(std::string_view written);
 // To four figures, in the unit that suits.
 std::string format_time(Time time);
 std::string format_size(std::uint64_t bytes);
-// To five figures, which a fit needs.
-std::string format_rate(double bytes_a_second);
+std::string format_rate(double bytes_a_second, int figures = 4);
 
 }  // namespace weft::sim

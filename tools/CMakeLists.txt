@@ -39,11 +39,13 @@ endfunction()
 weft_wrapper(mpicc cc cc gcc)
 weft_wrapper(mpicxx cxx c++ g++)
 
-weft_tool(weft weft_bootstrap weft_cli11 weft_sim_launch)
+weft_tool(weft weft_bootstrap weft_cli11 weft_sim_fit)
 target_sources(weft PRIVATE
+  weft/fit.cpp
   weft/info.cpp
   weft/line_plot.cpp
   weft/main.cpp
+  weft/nets.cpp
   weft/sweep.cpp
   weft/sweep_report.cpp
 )

@@ -59,6 +59,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (argc == 1) {
+    if (rank == 0) printf("%8s %12s %10s\n", "bytes", "microseconds", "MB/s");
     for (int bytes = 0; bytes <= largest; bytes = bytes == 0 ? 1 : 2 * bytes) measure(rank, bytes, 0, 0);
   }
   for (int i = 1; i + 2 < argc; i += 3) missed |= measure(rank, atoi(argv[i]), atof(argv[i + 1]), atof(argv[i + 2]));

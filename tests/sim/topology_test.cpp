@@ -183,6 +183,14 @@ TEST(Node, ItsRanksShareItsMemory) {
   EXPECT_EQ(machine.busiest(), "the memory of node0");
 }
 
+TEST(Node, ItsRanksShareItsAdaptersRateOfPackets) {
+  Machine machine("adapter_gap = '5 us'", 8, 4);
+  EXPECT_EQ(machine.exchange({{0, 4}, {4, 0}, {1, 2}}), 1us);
+  machine.now += 5us;
+  EXPECT_EQ(machine.exchange(shift(4, 4)), 16us);
+  EXPECT_EQ(machine.busiest(), "the adapter of node0");
+}
+
 TEST(Path, EveryFrameHasItsOverhead) {
   const Machine machine("framing = '24 B'\nframe_payload = '1448 B'\nframe_overhead = '90 B'", 2);
   EXPECT_EQ(machine.model.network.between_nodes.wire_bytes(1424), 1538U);
@@ -192,11 +200,12 @@ TEST(Path, EveryFrameHasItsOverhead) {
 TEST(Path, ALongStreamFallsBehindTheWireAndTheNextStartsAfresh) {
   const Machine machine("packet_size = '10 kB'\nstream_delay = [['20 kB', '0 s'], ['40 kB', '8 us']]", 2);
   Port port(machine.model, 0);
-  const Time first = port.send(1, 10'000, 0s).start;
-  for (const Time start : {10us, 24us, 38us, 50us}) EXPECT_EQ(port.send(1, 10'000, 0s).start - first, start);
-  port.send(1, 0, 1ms);
-  const Time again = port.send(1, 10'000, 2ms).start;
-  EXPECT_EQ(port.send(1, 10'000, 2ms).start - again, 10us);
+  const Packet piece{.destination = 1, .size = 10'000};
+  const Time first = port.send(piece, 0s).start;
+  for (const Time start : {10us, 24us, 38us, 50us}) EXPECT_EQ(port.send(piece, 0s).start - first, start);
+  const Packet of_another{.destination = 1, .size = 10'000, .label = {std::byte{1}}};
+  const Time again = port.send(of_another, 2ms).start;
+  EXPECT_EQ(port.send(of_another, 2ms).start - again, 10us);
 }
 
 }  // namespace

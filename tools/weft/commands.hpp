@@ -9,7 +9,9 @@ class App;
 
 namespace weft::tool {
 
+void add_fit(CLI::App& app);
 void add_info(CLI::App& app);
+void add_nets(CLI::App& app);
 void add_sweep(CLI::App& app);
 
 // Writes to standard output.

@@ -29,6 +29,8 @@ int run(const std::vector<std::string>& arguments) {
   app.set_version_flag("--version", "Weft MPI " WEFT_VERSION);
   app.require_subcommand(1);
   tool::add_info(app);
+  tool::add_nets(app);
+  tool::add_fit(app);
   tool::add_sweep(app);
   try {
     if (arguments.empty()) throw CLI::CallForHelp();

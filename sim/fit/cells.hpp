@@ -1,0 +1,28 @@
+// Cuts a line of a pasted table into cells, and reads the numbers in them as spreadsheets and benchmarks write them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::sim {
+
+// Separated by semicolons, tabs, bars, commas or blanks, and perhaps quoted. Empty cells at either end are left out.
+std::vector<std::string> cells_of(std::string_view line);
+
+// Whether it is digits and marks, perhaps with a short unit behind.
+bool looks_numeric(std::string_view cell);
+
+// '.' or ',' if the cell shows which is its decimal mark.
+std::optional<char> decimal_mark_of(std::string_view cell);
+
+struct CellNumber {
+  double value = 0;
+  std::string unit;
+};
+
+// Throws the cause if it is no number, or if without `decimal_mark` it could be two.
+CellNumber number_in(std::string_view cell, std::optional<char> decimal_mark);
+
+}  // namespace weft::sim

@@ -1,0 +1,129 @@
+// Tables as people paste and save them, and the networks that are fitted to them.
+#include "sim/fit/fit.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+#include <string>
+
+#include "platform/text.hpp"
+#include "sim/fit/benchmarks.hpp"
+#include "sim/fit/fitted_file.hpp"
+#include "sim/network_file.hpp"
+
+namespace weft::sim {
+namespace {
+
+Measurements read(std::string_view table) {
+  Measurements measurements;
+  measurements.read("t", table);
+  return measurements;
+}
+
+void expect_series(const Series& read, const Series& expected) {
+  ASSERT_EQ(read.size(), expected.size());
+  for (const auto& [bytes, figure] : expected) {
+    ASSERT_TRUE(read.contains(bytes)) << bytes;
+    EXPECT_NEAR(read.at(bytes), figure, figure * 1e-9);
+  }
+}
+
+std::string refusal(std::string_view table) {
+  try {
+    fit_file(read(table), nullptr, {}, "t");
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+TEST(Table, EveryFormOfALatencyTableReadsAlike) {
+  for (const char* table : {
+           "8,1.5\n1048576,1200.25",
+           "bytes,microseconds\r\n8,1.5\r\n\r\n,\r\n1048576,1200.25,\r\n",
+           "Run of 2024-03-01\n\n\"Size\";\"Latency (\u00b5s)\"\n8;1,5\n1.048.576;1.200,25\n",
+           "SIZE\tTIME (\xB5s)\r8\t1.5\r\"1,048,576\"\t\"1,200.25\"\r",
+           "$ mpirun -n 2 osu_latency\n# OSU MPI Latency Test v5.6.2\n# Size          Latency (us)\n8      1.50\n"
+           "[node7:4242] 2 more processes have sent help message\n1048576   1200.25\n$ ",
+           "# OSU MPI Latency Test v7.5\n# Datatype: MPI_CHAR.\n# Size  Avg Latency(us)  Min Latency(us)  Validation\n"
+           "8  1.50  1.00  Pass\n1048576  1200.25  900.00  Pass\n",
+           "[0] # Size Latency (us)\n[0] 8 1,5\n[0] 1048576 1200,25\n",
+           "# List of Benchmarks to run:\n# PingPong\n# Allreduce\n#-----\n# Benchmarking PingPong\n# #processes = 2\n"
+           "#-----\n  #bytes #repetitions  t[usec]  Mbytes/sec\n  8  1000  1.50  5.33\n  1048576  40  1200.25  "
+           "873.63\n\n"
+           "# Benchmarking PingPing\n  #bytes #repetitions  t[usec]  Mbytes/sec\n  16  1000  9.00  1.00\n",
+           "8  1000  1.50  5.33\n1048576  40  1200.25  873.63\n",
+           "| round trip (ms) | size |\n|---|---|\n| 0.003 | 8 B |\n| 2.4005 | 1 MiB |\n",
+           "size, time\n8, 1500 ns\n1M, 1.20025e3\n8, 9\n8, 1\n",
+       }) {
+    SCOPED_TRACE(table);
+    expect_series(read(table).latency(), {{8, 1.5e-6}, {1 << 20, 1200.25e-6}});
+    EXPECT_TRUE(read(table).bandwidth().empty());
+  }
+}
+
+TEST(Table, EveryFormOfABandwidthTableReadsAlike) {
+  for (const char* table : {
+           "# OSU MPI Bandwidth Test v5.8\n# Size      Bandwidth (MB/s)\n1  0.00\n8  50.00\n1024  2500.00\n",
+           "bytes,bandwidth_MB_per_s\n8,50\n1024,2500\n",
+           "bytes;Gb/s\n8;0.4\n1024;20\n",
+           "bytes us MB/s\n8 1 50\n1024 2 2500\n",
+       }) {
+    SCOPED_TRACE(table);
+    expect_series(read(table).bandwidth(), {{8, 50e6}, {1024, 2500e6}});
+  }
+}
+
+TEST(Table, OneFileMayHoldSeveral) {
+  const Measurements both = read("# Size Latency (us)\n8 1.5\n# Size Bandwidth (MB/s)\n8 50\n");
+  expect_series(both.latency(), {{8, 1.5e-6}});
+  expect_series(both.bandwidth(), {{8, 50e6}});
+}
+
+TEST(Table, AMistakeIsNamedWithItsLine) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"", "t: there is no table here"},
+      {"bytes,us\n8,1.5\n16,-2", "t:3: '-2' is negative"},
+      {"bytes,us\n8,1.5\n16,fast", "t:3: 'fast' is not a number"},
+      {"bytes,us\n8,1.5\n16,1.2.3", "t:3: '1.2.3' is not a number"},
+      {"bytes,us\n8,0", "t:2: '0' is not a time"},
+      {"bytes,us\n8,1.5 MB", "t:2: '1.5 MB' has an unknown unit"},
+      {"bytes,us\n8.5,1", "t:2: '8.5' is not a whole size"},
+      {"bytes,us\n8,1.5\n16,", "t:3: the table has 2 columns, but this row has 1"},
+      {"bytes,us\n8,1,5", "t:2: the table has 2 columns, but this row has 3"},
+      {"bytes;us\n8;1,500", "t:2: '1,500' could have decimals or thousands"},
+      {"8 1 50", "t:1: a table of 3 columns needs a header"},
+      {"4 30\n32 236\n1024 3644", "t: these figures grow like bandwidths"},
+      {"# OSU MPI Allreduce Latency Test\n# Size Avg Latency(us)\n4 5.47", "t:1: this benchmark is no ping-pong"},
+      {"8,1.5", "a fit needs figures for at least two sizes"},
+      {"8,1.5\n16,1.5", "the times do not grow with the size"},
+  };
+  for (const auto& [table, message] : cases) EXPECT_TRUE(refusal(table).starts_with(message)) << refusal(table);
+}
+
+TEST(Fit, ALongNoisyTableStillFitsAFile) {
+  std::minstd_rand random(1);
+  std::string table;
+  for (std::uint64_t bytes = 1; bytes < (8 << 20); bytes += bytes / 12 + 1) {
+    const auto nanoseconds = (2000 + (bytes > 20'000 ? 5000 : 0) + bytes / 5) * (980 + random() % 41) / 1000;
+    table += text(bytes, ',', nanoseconds, " ns\n");
+  }
+  const Measurements measured = read(table);
+  const Network network = parse_network("fitted", fit_file(measured, nullptr, {}, "two\nlines").toml);
+  const Misfit misfit = misfit_of(network, measured.latency(), predict_latency);
+  EXPECT_LT(misfit.mean, 0.02);
+  EXPECT_LT(misfit.worst, 0.08);
+  EXPECT_NEAR(network.between_nodes.bandwidth, 5e9, 0.4e9);
+}
+
+TEST(Fit, TwoRowsGiveAStraightLine) {
+  const Network network = fit_network({{0, 50e-6}, {1'000'000, 10'050e-6}}, {}, {});
+  for (const std::uint64_t bytes : {0, 1000, 10'000, 300'000, 4'000'000}) {
+    const double expected = 50e-6 + static_cast<double>(bytes) / 100e6;
+    EXPECT_NEAR(predict_latency(network, bytes), expected, 0.06 * expected) << bytes;
+  }
+}
+
+}  // namespace
+}  // namespace weft::sim
