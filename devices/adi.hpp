@@ -160,6 +160,11 @@ struct Traits {
   double node_bandwidth = 0;
   std::size_t most_shared = 0;  // bytes in one piece from Device::share(), or 0 if the job's ranks share no memory
   bool has_broadcast = false;
+  // For choosing a collective's algorithm, where the device knows them.
+  double latency_growth = 0;  // seconds that a packet at the eager limit is later than its size explains
+  double busy_growth = 0;     // seconds that it keeps the ranks busy for longer than an empty one
+  double adapter_gap = 0;     // seconds between any two packets that leave a node
+  bool is_bus = false;        // all nodes share one link
 };
 
 class Device {

@@ -5,7 +5,6 @@
 #include <forward_list>
 
 #include "devices/sim/remote_access.hpp"
-#include "platform/text.hpp"
 #include "sim/endpoint.hpp"
 #include "sim/fiber_host.hpp"
 
@@ -23,9 +22,36 @@ class SimLink final : public Link {
   sim::Endpoint& endpoint_;
 };
 
+sim::Time busy_time(const sim::Path& path, std::uint64_t bytes) {
+  return std::max(path.send_overhead.at(bytes) + path.receive_overhead.at(bytes), path.gap.at(bytes));
+}
+
 double busy_share_of(const sim::Path& path) {
-  const sim::Time busy = std::max(path.send_overhead.at(0) + path.receive_overhead.at(0), path.gap.at(0));
+  const sim::Time busy = busy_time(path, 0);
   return busy < path.one_way(0) ? sim::to_seconds(busy) / sim::to_seconds(path.one_way(0)) : 1;
+}
+
+// What a long message reaches, which may be less than the link's rate.
+double bandwidth_of(const sim::Network& network, const sim::Path& path) {
+  const std::uint64_t size = network.packet_size;
+  const bool is_fetched = network.remote_dma.present && &path == &network.between_nodes;
+  return static_cast<double>(size) / sim::to_seconds(is_fetched ? path.wire_time(size) : path.pace(size));
+}
+
+std::uint64_t longest_eager_packet(const sim::Network& network) {
+  return std::min(network.eager_limit, network.packet_size);
+}
+
+double latency_growth_of(const sim::Network& network) {
+  const sim::Path& path = network.between_nodes;
+  const std::uint64_t size = longest_eager_packet(network);
+  const double explained = static_cast<double>(size) / bandwidth_of(network, path);
+  return std::max(0.0, sim::to_seconds(path.one_way(size) - path.one_way(0)) - explained);
+}
+
+double busy_growth_of(const sim::Network& network) {
+  const sim::Path& path = network.between_nodes;
+  return std::max(0.0, sim::to_seconds(busy_time(path, longest_eager_packet(network)) - busy_time(path, 0)));
 }
 
 Traits traits_of(const sim::Model& model) {
@@ -33,13 +59,17 @@ Traits traits_of(const sim::Model& model) {
           .max_packet = model.network.packet_size,
           .eager_limit = model.network.eager_limit,
           .latency = sim::to_seconds(model.longest_path().one_way(0)),
-          .bandwidth = model.longest_path().bandwidth,
+          .bandwidth = bandwidth_of(model.network, model.longest_path()),
           .simulated = true,
           .busy_share = busy_share_of(model.longest_path()),
           .ranks_per_node = model.ranks_per_node,
           .node_latency = sim::to_seconds(model.network.within_node.one_way(0)),
-          .node_bandwidth = model.network.within_node.bandwidth,
-          .has_broadcast = model.network.broadcast.present};
+          .node_bandwidth = bandwidth_of(model.network, model.network.within_node),
+          .has_broadcast = model.network.broadcast.present,
+          .latency_growth = latency_growth_of(model.network),
+          .busy_growth = busy_growth_of(model.network),
+          .adapter_gap = sim::to_seconds(model.network.adapter_gap),
+          .is_bus = model.network.topology.shape == sim::Topology::Shape::bus};
 }
 
 class SimDevice final : public Device, private sim::Receiver {
@@ -81,7 +111,7 @@ class SimDevice final : public Device, private sim::Receiver {
   void close() override { endpoint_.close(); }
   void reopen() override { endpoint_.reopen(); }
   double now() override { return sim::to_seconds(endpoint_.now()); }
-  std::string node_name() const override { return text("node", endpoint_.node()); }
+  std::string node_name() const override { return endpoint_.model().node_name(endpoint_.node()); }
 
  private:
   void receive(int source, const sim::Label& label, const std::byte* body) override {

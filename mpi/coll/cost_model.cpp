@@ -16,12 +16,15 @@ constexpr double flag_read = 10e-9;
 constexpr double memory_bandwidth = 15e9;  // of a copy or a reduction
 // Messages between distant ranks meet on the network's links, which those between neighbours do not.
 constexpr double congestion = 1.15;
+// About what a sender has queued on a link.
+constexpr double queued_bytes = 32768;
 
 // What a rank does, where a send and a receive at the same time count once.
 struct Work {
   double messages = 0;
   double bytes = 0;
-  double local_bytes = 0;  // copied or reduced
+  double local_bytes = 0;   // copied or reduced
+  bool is_one_way = false;  // it only sends, or only receives
 };
 
 struct Estimate {
@@ -63,27 +66,50 @@ class Model {
   double step() const {
     return machine_.far.latency * (1 - machine_.far.busy_share) + (machine_.crowding - 1) * context_switch;
   }
-  // A long message is offered and accepted before it is sent.
+  bool is_long(const Work& work) const {
+    return work.bytes > work.messages * static_cast<double>(machine_.far.eager_limit);
+  }
+  // Of the eager limit, or 0 for long messages, which are not copied.
+  double eager_share(const Work& work) const {
+    if (work.bytes == 0 || is_long(work)) return 0;
+    return work.bytes / (work.messages * static_cast<double>(machine_.far.eager_limit));
+  }
+  // A long message is offered and accepted before it is sent. Measured latencies grow about as the root of the size.
   double waiting(double steps, const Work& work) const {
-    const bool is_long = work.bytes > work.messages * static_cast<double>(machine_.far.eager_limit);
-    return steps * step() * (is_long ? 3 : 1);
+    const Route& far = machine_.far;
+    if (!is_long(work)) return steps * (step() + far.latency_growth * std::sqrt(eager_share(work)));
+    return steps * std::max(3 * (far.has_wire ? far.latency : step()), step() + far.latency_growth);
   }
-  double busy(const Work& work, double link_share) const {
-    return work.messages * machine_.far.latency * machine_.far.busy_share +
-           work.bytes * link_share / machine_.far.bandwidth + work.local_bytes / memory_bandwidth;
+  // `sharers` is how many ranks do such work through one adapter.
+  double busy(const Work& work, double sharers) const {
+    const Route& far = machine_.far;
+    const double both_ends = far.latency * far.busy_share + far.busy_growth * eager_share(work);
+    const double for_each = far.has_wire && work.is_one_way ? both_ends / 2 : both_ends;
+    const double for_messages = work.messages * std::max(for_each, sharers * far.adapter_gap);
+    const double for_bytes = work.bytes * sharers / far.bandwidth;
+    return (far.has_wire ? std::max(for_messages, for_bytes) : for_messages + for_bytes) +
+           work.local_bytes / memory_bandwidth;
   }
+  double on_bus(const Work& mean) const { return machine_.far.is_bus ? n_ * mean.bytes / machine_.far.bandwidth : 0; }
 
   // The longest chain of work sets the pace, unless the cores or links that ranks share run out first.
   double time(double steps, const Work& chain, const Work& mean) const {
-    return waiting(steps, chain) + std::max(busy(chain, 1), machine_.crowding * busy(mean, machine_.node_size));
+    return waiting(steps, chain) +
+           std::max({busy(chain, 1), machine_.crowding * busy(mean, machine_.node_size), on_bus(mean)});
   }
   double among_all(double steps, const Work& each) const {
     return time(steps, each, {each.messages, each.bytes * congestion, each.local_bytes});
   }
   double around_ring(double bytes, double local_bytes) const {
     const Work each{n_ - 1, bytes, local_bytes};
-    return waiting(n_ - 1, each) + machine_.crowding * busy(each, 1);
+    return waiting(n_ - 1, each) + std::max(machine_.crowding * busy(each, 1), on_bus(each)) + lockstep(each);
   }
+  // Where each rank waits for a long message at every step, its go-ahead queues behind data that is on the wire.
+  double lockstep(const Work& each) const {
+    if (!machine_.far.has_wire || !is_long(each)) return 0;
+    return std::min(each.bytes, each.messages * queued_bytes) / machine_.far.bandwidth;
+  }
+  double at_root(const Work& mean) const { return time(1, {n_ - 1, (n_ - 1) * m_, 0, true}, mean); }
   double in_hall(double steps, double local_bytes) const {
     return steps * step() + machine_.crowding * (steps * n_ * flag_read + local_bytes / memory_bandwidth);
   }
@@ -97,7 +123,7 @@ class Model {
 
   double barrier(Algorithm algorithm) const {
     switch (algorithm) {
-      case direct: return time(2, {2 * (n_ - 1)}, {2 * others_});
+      case direct: return time(2, {2 * (n_ - 1), 0, 0, true}, {2 * others_});
       case bruck: return among_all(depth_, {depth_});
       case node_aware: return 2 * within_node(Collective::barrier, 0) + between_nodes(Collective::barrier, 0);
       case on_node: return in_hall(1, 0);
@@ -115,7 +141,7 @@ class Model {
     const Work once{others_, others_ * m_};
     const double scatter = time(depth_, {depth_, others_ * m_}, {others_, depth_ * m_ / n_ / 2});
     switch (algorithm) {
-      case direct: return time(1, {n_ - 1, (n_ - 1) * m_}, once);
+      case direct: return at_root(once);
       case binomial: return time(depth_, {depth_, depth_ * m_}, once);
       case bruck: return scatter + among_all(depth_, {depth_, others_ * m_});
       case ring: return scatter + around_ring(others_ * m_, 0);
@@ -129,7 +155,7 @@ class Model {
 
   double gather(Algorithm algorithm) const {
     switch (algorithm) {
-      case direct: return time(1, {n_ - 1, (n_ - 1) * m_}, {others_, others_ * m_});
+      case direct: return at_root({others_, others_ * m_});
       case binomial: return time(depth_, {depth_, (n_ - 1) * m_, n_ * m_ / 2}, {others_, depth_ * m_ / 2});
       default: return never;
     }
@@ -155,7 +181,7 @@ class Model {
     switch (algorithm) {
       case direct: return among_all(1, {n_ - 1, received});
       case bruck: return among_all(depth_, {depth_, depth_ * n_ * m_ / 2, (depth_ + 2) * n_ * m_});
-      case pairwise: return time(n_ - 1, {n_ - 1, received}, {n_ - 1, received});
+      case pairwise: return time(n_ - 1, {n_ - 1, received}, {n_ - 1, received}) + lockstep({n_ - 1, received});
       case on_node: return in_hall(1, received);
       default: return never;
     }

@@ -31,6 +31,11 @@ struct Route {
   double bandwidth = 0;             // bytes a second
   double busy_share = 0.5;          // of the latency, for which a message keeps a rank from the next
   std::size_t eager_limit = 65536;  // a longer message waits for its receiver's answer
+  bool has_wire = false;            // bytes move while the rank goes on to its next message
+  double latency_growth = 0;        // these four are as in Traits
+  double busy_growth = 0;
+  double adapter_gap = 0;
+  bool is_bus = false;
 };
 
 // Where the ranks of one collective run.

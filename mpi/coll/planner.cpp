@@ -44,11 +44,13 @@ int ranks_on_each_node(const Group& group, int ranks_per_node) {
 }
 
 Machine machine_of(const Group& group, const Traits& traits, const Job& job) {
-  Machine machine{.ranks = group.size(),
-                  .node_size = ranks_on_each_node(group, traits.ranks_per_node),
-                  .far = {traits.latency, traits.bandwidth, traits.busy_share, traits.eager_limit},
-                  .near = {traits.node_latency, traits.node_bandwidth, traits.busy_share, traits.eager_limit},
-                  .crowding = traits.simulated ? 1 : std::max(1.0, static_cast<double>(job.size) / job.cores)};
+  Machine machine{
+      .ranks = group.size(),
+      .node_size = ranks_on_each_node(group, traits.ranks_per_node),
+      .far = {traits.latency, traits.bandwidth, traits.busy_share, traits.eager_limit, traits.simulated,
+              traits.latency_growth, traits.busy_growth, traits.adapter_gap, traits.is_bus},
+      .near = {traits.node_latency, traits.node_bandwidth, traits.busy_share, traits.eager_limit, traits.simulated},
+      .crowding = traits.simulated ? 1 : std::max(1.0, static_cast<double>(job.size) / job.cores)};
   machine.has_broadcast =
       traits.has_broadcast && group.is_strided() && group.stride() * machine.node_size == traits.ranks_per_node;
   return machine.node_size == machine.ranks ? machine.node() : machine;

@@ -32,6 +32,23 @@ TEST(CostModel, RanksThatShareANodeSendBetweenNodesOnce) {
   EXPECT_EQ(over_messages(Collective::barrier, cluster, 0), node_aware);
 }
 
+// InfiniBand EDR, on which a packet of 16 KiB is nearly four times as late as an empty one.
+constexpr Route infiniband{1e-6, 12e9, 0.2, 16384, true, 3.75e-6, 1.2e-6, 0.1e-6};
+
+TEST(CostModel, WhereLongerPacketsAreLaterOneStepBeatsATree) {
+  const Machine cluster{.ranks = 32, .far = infiniband, .near = infiniband};
+  EXPECT_EQ(over_messages(Collective::gather, cluster, 1024), direct);
+  EXPECT_EQ(over_messages(Collective::allgather, cluster, 1024), direct);
+  EXPECT_EQ(over_messages(Collective::allgather, {.ranks = 1024, .far = infiniband, .near = infiniband}, 8), bruck);
+}
+
+TEST(CostModel, ABusCarriesAsFewBytesAsPossible) {
+  Route ethernet{560e-6, 1.2e6, 0.8, 65536, true};
+  EXPECT_EQ(over_messages(Collective::allreduce, {.ranks = 16, .far = ethernet, .near = ethernet}, 256), doubling);
+  ethernet.is_bus = true;
+  EXPECT_NE(over_messages(Collective::allreduce, {.ranks = 16, .far = ethernet, .near = ethernet}, 256), doubling);
+}
+
 TEST(CostModel, ACrowdedMachineTakesTheFewestSteps) {
   const Machine laptop{.ranks = 32, .far = memory, .near = memory, .crowding = 16};
   EXPECT_EQ(over_messages(Collective::barrier, laptop, 0), direct);
