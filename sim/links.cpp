@@ -30,7 +30,7 @@ Links::Progress Links::cross(Transit& transit, int from, int to, Time now) {
   const std::uint32_t to_node = to / ranks_per_node_;
   const bool is_near = from_node == to_node;
   const bool is_new = transit.place == 0 && transit.tail == Time(0);
-  if (is_new && !is_near && model_.network.adapter_gap != Time(0)) {
+  if (is_new && !is_near && model_.ranks_per_node > 1 && model_.network.adapter_gap != Time(0)) {
     transit.tail = links_[first_adapter_ + from_node].take(now, model_.network.adapter_gap);
     if (transit.tail > now) return {.time = transit.tail};
   }

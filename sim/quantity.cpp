@@ -87,7 +87,8 @@ double parse(std::string_view written, const Dimension& dimension) {
 std::string format(double value, std::span<const Unit> units, int figures = 4) {
   Unit best = units.front();
   for (const Unit& unit : units) {
-    if (unit.value <= value) best = unit;
+    // What rounds up to a unit belongs to it.
+    if (unit.value <= value * 1.00005) best = unit;
   }
   std::array<char, 32> digits{};
   const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), value / best.value,

@@ -137,12 +137,15 @@ class Model {
     return machine_.far.latency * (0.5 + batches) + m_ / machine_.far.bandwidth;
   }
 
+  // Long messages to a rank's children share its wire, so even the first child waits for all of them.
+  double tree_copies() const { return machine_.far.has_wire && is_long({1, m_}) ? depth_ * (depth_ + 1) / 2 : depth_; }
+
   double bcast(Algorithm algorithm) const {
     const Work once{others_, others_ * m_};
     const double scatter = time(depth_, {depth_, others_ * m_}, {others_, depth_ * m_ / n_ / 2});
     switch (algorithm) {
       case direct: return at_root(once);
-      case binomial: return time(depth_, {depth_, depth_ * m_}, once);
+      case binomial: return time(depth_, {depth_, tree_copies() * m_}, once);
       case bruck: return scatter + among_all(depth_, {depth_, others_ * m_});
       case ring: return scatter + around_ring(others_ * m_, 0);
       case node_aware:

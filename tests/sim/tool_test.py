@@ -22,7 +22,9 @@ def run(program: str, *arguments: object, given: str = "") -> subprocess.Complet
 def measure(network: Path, *options: object) -> tuple[Table, Table]:
     """Microseconds one way, and MB/s in a stream."""
     sizes = [word for size in SIZES for word in (size, 0, 0)]
-    done = run("mpiexec", "-n", 2, *options, "--net", network, "--compute", "off", MPIEXEC.with_stem("pingpong"), *sizes)
+    done = run(
+        "mpiexec", "-n", 2, *options, "--net", network, "--compute", "off", MPIEXEC.with_stem("pingpong"), *sizes
+    )
     rows = [line.split() for line in done.stdout.splitlines()]
     return {int(row[0]): float(row[1]) for row in rows}, {int(row[0]): float(row[2]) for row in rows}
 
@@ -30,7 +32,8 @@ def measure(network: Path, *options: object) -> tuple[Table, Table]:
 def stepped(start: float, rate: float) -> Table:
     """Like a real latency table: steps where protocols change, and a slower rate beyond a cache."""
     return {
-        size: start * (1 + 0.5 * (size > 128) + (size > 2048) + 3 * (size > 16384)) + (size + size * (size > 2**17)) / rate
+        size: start * (1 + 0.5 * (size > 128) + (size > 2048) + 3 * (size > 16384))
+        + (size + size * (size > 2**17)) / rate
         for size in SIZES
     }
 
