@@ -1,7 +1,7 @@
 // One-sided communication by an adapter that reads and writes a target's memory by itself.
 //
 // Its atomics do not exclude a processor's. So the elements that it can change, aligned 8-byte integers, are changed by
-// nothing else, not even by their owner, and all other accumulates go as messages.
+// nothing else, not even by their owner, while others may be at them. All other accumulates go as messages.
 #include <algorithm>
 #include <cstring>
 #include <set>
@@ -21,6 +21,7 @@ using Word = std::uint64_t;
 constexpr std::size_t shortest_remote_run = 512;
 constexpr std::size_t shortest_local_run = 128;
 constexpr std::size_t few_runs = 4;
+constexpr std::size_t most_atomics = 8;  // that cost less than a message
 constexpr std::size_t most_under_way = 1024;
 
 bool has_long_runs(const Buffer& buffer, std::size_t shortest) {
@@ -55,6 +56,17 @@ class AdapterRoute final : public MessageRoute {
       return MessageRoute::start(target, access);
     }
     if (!access.verb.is_atomic()) return transfer(target, access);
+    // Under an exclusive lock there is nobody to exclude, and only this rank's own order to keep.
+    if (target.lock == LockMode::exclusive && access.bytes > most_atomics * sizeof(Word)) {
+      process_.progress().wait_until([&] { return target.transfers.empty(); });
+      sent_words_.insert(target.rank);
+      return MessageRoute::start(target, access);
+    }
+    if (sent_words_.contains(target.rank)) {
+      MessageRoute::confirm(target);
+      process_.progress().wait_until([&] { return target.replies.empty(); });
+      sent_words_.erase(target.rank);
+    }
     slice(access.remote, access.bytes, {.unit = sizeof(Word)}, [&](const Piece& piece) {
       std::size_t skip = piece.skip;
       piece.for_each_run([&](std::uint64_t offset, std::size_t bytes) {
@@ -290,6 +302,7 @@ class AdapterRoute final : public MessageRoute {
   const RemoteAccess::Limits limits_;
   const bool has_accumulates_;
   std::size_t under_way_ = 0;
+  std::set<int> sent_words_;                // the ranks whose words a message may still be changing
   std::set<std::pair<int, Word>> looping_;  // the ranks and offsets that a loop is working on
 };
 

@@ -84,6 +84,19 @@ TEST_P(RmaConcurrency, AccumulatesOnOneWordKeepTheirOrder) {
   EXPECT_EQ(last, 44);
 }
 
+TEST_P(RmaConcurrency, ShortAndLongAccumulatesKeepTheirOrder) {
+  const std::vector<std::int64_t> threes(100, 3);
+  std::int64_t last = 0;
+  MPI_Win_lock(MPI_LOCK_EXCLUSIVE, right, 0, win);
+  for (int step = 0; step < 3; ++step) {
+    MPI_Accumulate(threes.data(), 1, MPI_INT64_T, right, at(right), 1, MPI_INT64_T, MPI_BXOR, win);
+    MPI_Accumulate(threes.data(), 100, MPI_INT64_T, right, at(right), 100, MPI_INT64_T, MPI_PROD, win);
+  }
+  MPI_Fetch_and_op(nullptr, &last, MPI_INT64_T, right, at(right), MPI_NO_OP, win);
+  MPI_Win_unlock(right, win);
+  EXPECT_EQ(last, 87);
+}
+
 TEST_P(RmaConcurrency, PairsWithPaddingStayWhole) {
   struct Pair {
     short value;
