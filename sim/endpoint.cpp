@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "platform/text.hpp"
+#include "sim/fiber_host.hpp"
 #include "sim/program_time.hpp"
 
 namespace weft::sim {
@@ -278,6 +279,8 @@ void Endpoint::rest(Time time) {
   const Visit visit(*this, Caller::program);
   pass(time, false);
   catch_up();
+  // A sleep of no length waits for nobody, nor does one after MPI has ended.
+  yield_to_other_ranks();
 }
 
 void Endpoint::close() {

@@ -63,12 +63,20 @@ class FiberJob final : public InstanceHost {
       ready_.clear();
       next_ready_ = 0;
       world_.engine.advance(ready_);
+      ready_.insert(ready_.end(), yielded_.begin(), yielded_.end());
+      yielded_.clear();
     }
     if (ready_.empty()) end_process(EXIT_SUCCESS);
     running_ = ready_[next_ready_++];
     world_.lobby.current_fiber.store(running_, std::memory_order_relaxed);
     look_ahead();
     switch_to_instance(running_);
+  }
+
+  void yield() {
+    if (running_ == nobody) return;
+    yielded_.push_back(running_);
+    run_next();
   }
 
   void run() override {
@@ -149,6 +157,7 @@ class FiberJob final : public InstanceHost {
   Stopwatch stopwatch_;
   std::vector<int> ready_;
   std::size_t next_ready_ = 0;
+  std::vector<int> yielded_;
   std::vector<Rank> ranks_;
   int running_ = nobody;
   int writer_ = nobody;
@@ -222,6 +231,10 @@ void host_ranks_as_fibers(const control::Ticket& ticket, std::vector<Variable> v
   fiber_job = new FiberJob(ticket);
   join_jobs_with([]() -> std::unique_ptr<Bootstrap> { return std::make_unique<FiberBootstrap>(); });
   intercept_program(*fiber_job, {ticket.job.size, control::rank_variable, std::move(variables)});
+}
+
+void yield_to_other_ranks() {
+  if (fiber_job != nullptr) fiber_job->yield();
 }
 
 std::unique_ptr<Host> open_host(const SharedSpace& space, int rank, int cores) {

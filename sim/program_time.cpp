@@ -8,6 +8,7 @@
 #include "platform/console.hpp"
 #include "platform/program/clocks.hpp"
 #include "sim/endpoint.hpp"
+#include "sim/fiber_host.hpp"
 
 namespace weft::sim {
 namespace {
@@ -55,7 +56,11 @@ void sleep(nanoseconds asked) {
   if (endpoint != nullptr && endpoint->is_in_call()) return;
   const Time time = std::min(asked, std::chrono::floor<nanoseconds>(end_of_time));
   rank_time.asleep += time;
-  or_exit([&] { endpoint != nullptr ? endpoint->rest(time) : pass_before_joining(time); });
+  or_exit([&] {
+    if (endpoint != nullptr) return endpoint->rest(time);
+    pass_before_joining(time);
+    yield_to_other_ranks();
+  });
 }
 
 }  // namespace

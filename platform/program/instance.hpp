@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -52,12 +53,36 @@ struct ExitHandlers {
 // Never returns.
 void exit_instance(int status);
 
-void note_standard_streams();
+// Returns what each instance must keep about them.
+Variable note_standard_streams();
 // Call it before any use of a stream or a descriptor.
 void use_streams();
-// Gives all instances but the first an empty standard input.
+// Gives all instances but the first an empty standard input, and keeps closed what this one has closed.
 std::FILE* own_stream(std::FILE* stream);
 int own_descriptor(int descriptor);
+// For the functions that use standard output or standard error without being told to.
+bool is_closed(std::FILE* stream);
+// They stay open for the other instances.
+int close_standard_descriptor(int descriptor);
+void note_opening(std::string_view function, bool has_failed);
+
+// Takes what `function` has returned, which is a descriptor or a pointer.
+template <class Result>
+Result opened_by(std::string_view function, Result result) {
+  if constexpr (std::is_pointer_v<Result>) {
+    note_opening(function, result == nullptr);
+  } else {
+    note_opening(function, result < 0);
+  }
+  return result;
+}
+
+template <FunctionName Name, class Result, class... Arguments>
+Redirect opening() {
+  return {Name.text, +[](Arguments... arguments) {
+            return opened_by(Name.text, call_original<Name, Result, Arguments...>(arguments...));
+          }};
+}
 
 template <class Argument>
 Argument with_own_stream(Argument argument) {
@@ -84,11 +109,11 @@ Redirect on_descriptor() {
           }};
 }
 
-// The standard streams stay open for the other instances.
 template <FunctionName Name>
 Redirect closing_descriptor() {
   return {Name.text, +[](int descriptor) {
-            return descriptor >= 0 && descriptor <= 2 ? 0 : call_original<Name, int>(descriptor);
+            return descriptor >= 0 && descriptor <= 2 ? close_standard_descriptor(descriptor)
+                                                      : call_original<Name, int>(descriptor);
           }};
 }
 
@@ -98,6 +123,7 @@ struct Formatter {
   static int with_list(Leading... leading, const char* format, std::va_list list) {
     static auto* const function = reinterpret_cast<decltype(&with_list)>(c_library_function(ListForm.text));
     use_streams();
+    if (!(std::is_same_v<Leading, std::FILE*> || ...) && is_closed(stdout)) return EOF;
     return function(with_own_stream(leading)..., format, list);
   }
 

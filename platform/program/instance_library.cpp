@@ -1,10 +1,12 @@
 // Each instance's version of the standard C functions that remember something, or use the standard streams.
 #include <cerrno>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 
 #include "platform/process.hpp"
 #include "platform/program/instance.hpp"
+#include "platform/text.hpp"
 
 namespace weft {
 namespace {
@@ -12,19 +14,39 @@ namespace {
 using std::FILE;
 using std::size_t;
 
-// A program may assign to the variables.
-FILE* standard_input = nullptr;
-FILE* standard_output = nullptr;
-FILE* standard_error = nullptr;
-FILE* empty_input = nullptr;
+// A process would give a closed descriptor's number to the next file that it opens.
+enum class Standing : std::uint8_t { open, closed, reused };
 
-bool is_standard(FILE* stream) {
-  return stream == standard_input || stream == standard_output || stream == standard_error;
+// Both go by descriptor. A program may assign to the variables stdin, stdout and stderr.
+constexpr int standard_count = 3;
+std::array<FILE*, standard_count> standard_streams{};
+std::array<Standing, standard_count> standings{};
+FILE* empty_input = nullptr;
+FILE* closed_stream = nullptr;  // has nothing to read, and cannot be written
+
+// Is standard_count for any other stream.
+int standard_number(FILE* stream) {
+  return static_cast<int>(std::ranges::find(standard_streams, stream) - standard_streams.begin());
+}
+
+bool is_closed_descriptor(int descriptor) {
+  if (descriptor < 0 || descriptor >= standard_count) return false;
+  if (standings[descriptor] == Standing::reused) instance_host().refuse("open or fopen to replace a standard stream");
+  return standings[descriptor] == Standing::closed;
 }
 
 int close_stream(FILE* stream) {
-  if (!is_standard(stream)) return call_on_streams<"fclose", int>(stream);
-  return stream == standard_input ? 0 : call_on_streams<"fflush", int>(stream);
+  const int number = standard_number(stream);
+  return number != standard_count ? close_standard_descriptor(number) : call_on_streams<"fclose", int>(stream);
+}
+
+template <FunctionName Name, class Argument>
+int put_out(Argument argument) {
+  return is_closed(stdout) ? EOF : call_on_streams<Name, int>(argument);
+}
+
+void print_error(const char* prefix) {
+  if (!is_closed(stderr)) call_on_streams<"perror", void>(prefix);
 }
 
 // The program's own buffer may be a variable, and so out of place when another instance flushes the stream.
@@ -70,16 +92,16 @@ void exit_instance(int status) {
   exit_at_once(status);
 }
 
-void note_standard_streams() {
-  standard_input = stdin;
-  standard_output = stdout;
-  standard_error = stderr;
+Variable note_standard_streams() {
+  standard_streams = {stdin, stdout, stderr};
   empty_input = open_empty_input();
+  closed_stream = open_empty_input();
+  return bytes_of(standings);
 }
 
 void flush_standard_streams() {
-  std::fflush(standard_output);
-  std::fflush(standard_error);
+  std::fflush(standard_streams[1]);
+  std::fflush(standard_streams[2]);
 }
 
 void use_streams() {
@@ -88,9 +110,34 @@ void use_streams() {
   errno = error;
 }
 
-FILE* own_stream(FILE* stream) { return stream == standard_input && instance_number() != 0 ? empty_input : stream; }
+bool is_closed(FILE* stream) { return is_closed_descriptor(standard_number(stream)); }
+
+int close_standard_descriptor(int descriptor) {
+  if (standings[descriptor] == Standing::closed) {
+    errno = EBADF;
+    return -1;
+  }
+  if (descriptor != 0) call_on_streams<"fflush", int>(standard_streams[descriptor]);
+  standings[descriptor] = Standing::closed;
+  return 0;
+}
+
+void note_opening(std::string_view function, bool has_failed) {
+  if (!has_failed) {
+    const auto lowest = std::ranges::find(standings, Standing::closed);  // NOLINT(readability-qualified-auto)
+    if (lowest != standings.end()) *lowest = Standing::reused;
+  } else if (errno == EMFILE || errno == ENFILE) {
+    instance_host().refuse(text(function, " beyond the limit on open files that all ranks share"));
+  }
+}
+
+FILE* own_stream(FILE* stream) {
+  if (is_closed(stream)) return closed_stream;
+  return stream == standard_streams[0] && instance_number() != 0 ? empty_input : stream;
+}
 
 int own_descriptor(int descriptor) {
+  if (is_closed_descriptor(descriptor)) return -1;
   return descriptor == 0 && instance_number() != 0 ? descriptor_of(empty_input) : descriptor;
 }
 
@@ -109,14 +156,15 @@ std::vector<Redirect> instance_redirects() {
                                         {"getchar", +[] { return call_on_streams<"fgetc", int>(stdin); }},
                                         {"vprintf", Formatter<"vprintf">::with_list},
                                         {"vfprintf", Formatter<"vfprintf", FILE*>::with_list},
-                                        on_streams<"puts", int, const char*>(),
-                                        on_streams<"putchar", int, int>(),
+                                        {"puts", put_out<"puts", const char*>},
+                                        {"putchar", put_out<"putchar", int>},
                                         on_streams<"putc", int, int, FILE*>(),
                                         on_streams<"fputc", int, int, FILE*>(),
                                         on_streams<"fputs", int, const char*, FILE*>(),
                                         on_streams<"fwrite", size_t, const void*, size_t, size_t, FILE*>(),
                                         on_streams<"fflush", int, FILE*>(),
-                                        on_streams<"perror", void, const char*>(),
+                                        {"perror", print_error},
+                                        opening<"tmpfile", FILE*>(),
                                         on_streams<"getc", int, FILE*>(),
                                         on_streams<"fgetc", int, FILE*>(),
                                         on_streams<"ungetc", int, int, FILE*>(),

@@ -115,7 +115,7 @@ void intercept_program(InstanceHost& host, InstancePlan plan) {
 }
 
 void run_instances(std::vector<Variable> variables) {
-  note_standard_streams();
+  variables.push_back(note_standard_streams());
   redirect_all(program_modules(), instance_redirects());
   variables.insert(variables.end(), instances->plan.variables.begin(), instances->plan.variables.end());
   variables.insert(variables.end(), {bytes_of(errno), exceptions_in_flight()});

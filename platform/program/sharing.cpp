@@ -16,7 +16,7 @@ constexpr std::string_view stateless_in_c =
     "ldiv lldiv qsort bsearch sprintf snprintf vsprintf vsnprintf sscanf vsscanf isalnum isalpha isblank iscntrl "
     "isdigit isgraph islower isprint ispunct isspace isupper isxdigit tolower toupper isw* towlower towupper wcs* "
     "wmem* "
-    "wctype wctob btowc mbrtowc wcrtomb mbsrtowcs mbstowcs swprintf vswprintf localeconv fopen tmpfile remove rename "
+    "wctype wctob btowc mbrtowc wcrtomb mbsrtowcs mbstowcs swprintf vswprintf localeconv remove rename "
     "difftime mktime strftime abort setjmp longjmp frexp ldexp modf";
 
 // The little that the C++ library keeps for the whole process, other than the streams that each instance has a copy of.

@@ -95,6 +95,13 @@ static int recurse(int depth) {
   return depth < 0 ? 0 : recurse(depth + 1) + frame[0];
 }
 
+/* Touches only the far end of an array that is half as large again as the usual stack. */
+__attribute__((noinline)) static int leap(void) {
+  volatile char array[12 << 20];
+  array[0] = 1;
+  return array[0];
+}
+
 static void crash(void) {
   volatile int* volatile nowhere = NULL;
   *nowhere = 1;
@@ -109,6 +116,7 @@ static void ending(const char* way) {
   if (is_last && !strcmp(way, "early_exit")) exit(5);
   if (is_last && !strcmp(way, "crash")) crash();
   if (is_last && !strcmp(way, "overflow")) recurse(0);
+  if (is_last && !strcmp(way, "leap")) leap();
   if (!strcmp(way, "deadlock")) MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_STATUS_IGNORE);
   if (!strcmp(way, "late_crash")) {
     MPI_Finalize();

@@ -10,6 +10,7 @@ from harness import EMULATOR, MPIEXEC, PIPE, WINDOWS, LauncherTest, decode, tool
 
 HOSTS = ("process", "fiber")
 SCENES = tool("hosts_scenes")
+FILE_SCENES = tool("hosts_file_scenes")
 EXAMPLES = sorted(source.stem for source in (Path(__file__).parents[2] / "examples").glob("*.c"))
 Result = tuple[int, str, str]
 only_posix = unittest.skipIf(WINDOWS, "fibers on Windows do not have this")
@@ -78,6 +79,12 @@ class Likeness(HostTest):
                     self.assertRegex(err, rf"(?m)^weft: .*{message}.*\n\Z")
 
     @only_posix
+    def test_a_large_array_does_not_reach_another_stack(self) -> None:
+        limited = ("sh", "-c", 'ulimit -s 8192 && exec "$@"', "sh", MPIEXEC)
+        job = self.start(*limited, "-n", 3, "--net", "cs2", "--sim-host", "fiber", SCENES, "ending", "leap")
+        self.assertIn("rank 2 was ended by signal 11", decode(job.communicate()[1]))
+
+    @only_posix
     def test_a_crash_after_finalize_spares_the_others(self) -> None:
         status, out, err = self.on_both(2, SCENES, "ending", "late_crash")
         self.assertEqual((status, out), (139, ["[0] result", "[1] last words"]))
@@ -109,6 +116,43 @@ class Likeness(HostTest):
                     self.assertRegex(logs[0], r"\Apicoseconds,event,rank,source,bytes\n\d+,arrival,")
                     self.assertTrue(logs[0].endswith(",end,3,,\n"))
                     self.assertTrue(logs[0] == logs[1], "the logs differ")
+
+
+class Files(HostTest):
+    def test_a_rank_that_waits_for_a_file_lets_the_others_run(self) -> None:
+        for when in ("before", "during", "after"):
+            for pause in ("sleep",) if WINDOWS else ("sleep", "yield"):
+                with self.subTest(when=when, pause=pause):
+                    self.assertEqual(self.on_both(2, FILE_SCENES, when, pause), (0, ["[0] found"], []))
+
+    def test_a_rank_closes_only_its_own_output(self) -> None:
+        for scene in ("fclose", "close"):
+            self.assertEqual(self.on_both(3, FILE_SCENES, scene), (0, ["[0] line", "[0] number 0"], []))
+
+    @only_posix
+    def test_a_rank_assigns_only_its_own_stdout(self) -> None:
+        self.assertEqual(self.on_both(3, FILE_SCENES, "assign"), (0, ["[0] line", "[0] number 0"], []))
+
+    def test_fibers_stop_before_output_goes_astray(self) -> None:
+        result = self.simulate(2, "--sim-host", "fiber", FILE_SCENES, "replace")
+        self.assert_fails(result, 1, "rank 1 .* replace a standard stream, .* use --sim-host process")
+
+    @only_posix
+    def test_only_the_first_rank_finds_input_by_name(self) -> None:
+        for path in ("/dev/stdin", "/dev/fd/0"):
+            self.assertEqual(self.on_both(2, FILE_SCENES, "read", path, typed=b"x")[1], ["[0] 120", "[1] -1"])
+
+    def test_fibers_stop_when_no_more_files_can_be_open(self) -> None:
+        limited = () if WINDOWS else ("sh", "-c", 'ulimit -n 256 && exec "$@"', "sh")
+        job = self.start(*limited, MPIEXEC, "-n", 64, "--net", "cs2", "--sim-host", "fiber", FILE_SCENES, "hoard")
+        self.assertRegex(decode(job.communicate()[1]), "fopen beyond the limit on open files .* --sim-host process")
+        self.assertEqual(job.returncode, 1)
+
+    @only_posix
+    def test_auto_takes_processes_for_a_stream_in_memory(self) -> None:
+        _, out, err = self.simulate(9, "--summary", tool("hosts_with_fmemopen"))
+        self.assertEqual(out.split(), ["2"] * 9)
+        self.assertIn("ranks ran as processes, since the program uses fmemopen", err)
 
 
 class Choice(HostTest):

@@ -80,7 +80,7 @@ constexpr int most_protected_guards = 16384;
 
 std::size_t stack_size_for(int count) {
   constexpr rlim_t largest = rlim_t{1} << 30;
-  constexpr rlim_t address_space = rlim_t{1} << 44;
+  constexpr rlim_t address_space = rlim_t{1} << 43;
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
   return round_up(static_cast<std::size_t>(std::min({limit.rlim_cur, largest, address_space / count})), guard_size);
@@ -91,11 +91,15 @@ std::size_t stack_size_for(int count) {
 class Fibers::State {
  public:
   State(int count, void (*entry)())
-      : entry_(entry), spacing_(guard_size + stack_size_for(count)), contexts_(count + 1) {
+      : entry_(entry),
+        stack_size_(stack_size_for(count)),
+        spacing_(guard_size + 2 * stack_size_),
+        contexts_(count + 1) {
     void* const stacks = mmap(nullptr, count * spacing_, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (stacks == MAP_FAILED) {
-      throw_system_error(text("cannot reserve ", count, " stacks of ", spacing_ >> 10, " KiB (see ulimit -s and -v)"));
+      throw_system_error(
+          text("cannot reserve ", count, " stacks of ", stack_size_ >> 10, " KiB (see ulimit -s and -v)"));
     }
     madvise(stacks, count * spacing_, MADV_NOHUGEPAGE);
     stacks_ = static_cast<std::byte*>(stacks);
@@ -113,15 +117,19 @@ class Fibers::State {
   }
 
  private:
+  // A large local array would jump a small guard, so the gap below a stack is larger than the stack. The guards that
+  // need no mapping need page tables instead, and so cover only the gap's far end, which shares one with the next
+  // stack.
   std::span<std::byte> guarded_stack(int fiber) const {
-    std::byte* const guard = stacks_ + fiber * spacing_;
-    if (madvise(guard, guard_size, install_guard) != 0 && fiber < most_protected_guards) {
-      mprotect(guard, guard_size, PROT_NONE);
-    }
-    return {guard + guard_size, spacing_ - guard_size};
+    std::byte* const gap = stacks_ + fiber * spacing_;
+    const std::size_t gap_size = spacing_ - stack_size_;
+    if (fiber >= most_protected_guards || mprotect(gap, gap_size, PROT_NONE) != 0)
+      madvise(gap, guard_size, install_guard);
+    return {gap + gap_size, stack_size_};
   }
 
   void (*entry_)();
+  std::size_t stack_size_;
   std::size_t spacing_;
   std::byte* stacks_ = nullptr;
   std::vector<Context> contexts_;

@@ -1,11 +1,14 @@
 // Each instance's version of the functions of glibc that remember something, or use the standard streams.
+#include <fcntl.h>
 #include <getopt.h>
 #include <sys/types.h>
 
 #include <cstdint>
 #include <cstdlib>
+#include <tuple>
 #include <utility>
 
+#include "platform/program/clock_calls.hpp"
 #include "platform/program/instance.hpp"
 #include "platform/program/posix/loaded.hpp"
 
@@ -73,7 +76,7 @@ class OptionParser {
   void replay(const char* letters, char* const* arguments) const {
     const int next = std::exchange(optind, 0);
     const int reports = std::exchange(opterr, 0);
-    getopt(1, arguments, calls_.empty() ? letters : calls_.front().letters.c_str());
+    std::ignore = getopt(1, arguments, calls_.empty() ? letters : calls_.front().letters.c_str());
     for (Call call : calls_) {
       std::vector<option> words;
       words.reserve(call.words.size() + 1);
@@ -125,6 +128,30 @@ int scan_input(const char* format, ...) {
   const int result = Formatter<ListForm, FILE*>::with_list(stdin, format, list);
   va_end(list);
   return result;
+}
+
+const char* own_path(const char* path) {
+  const bool is_input = path != nullptr && is_listed("/dev/stdin /dev/fd/0 /proc/self/fd/0", path);
+  return is_input && own_descriptor(0) != 0 ? "/dev/null" : path;
+}
+
+template <FunctionName Name, class Result, class... Rest>
+Redirect opening_path() {
+  return {Name.text, +[](const char* path, Rest... rest) {
+            return opened_by(Name.text, call_original<Name, Result>(own_path(path), rest...));
+          }};
+}
+
+// The original takes a variable number of arguments, which call_original cannot pass on every processor.
+int open_in(int folder, const char* path, int flags, mode_t mode) {
+  return opened_by("open", openat(folder, own_path(path), flags, mode));
+}
+
+int open_path(const char* path, int flags, mode_t mode) { return open_in(AT_FDCWD, path, flags, mode); }
+
+int yield() {
+  time_source.sleep({});
+  return 0;
 }
 
 }  // namespace
@@ -182,6 +209,21 @@ std::vector<Redirect> system_redirects() {
       on_descriptor<"lseek", off_t, off_t, int>(),
       on_descriptor<"lseek64", off_t, off_t, int>(),
       on_descriptor<"isatty", int>(),
+      {"sched_yield", yield},
+      {"open", open_path},
+      {"open64", open_path},
+      {"openat", open_in},
+      {"openat64", open_in},
+      opening_path<"__open_2", int, int>(),
+      opening_path<"__open64_2", int, int>(),
+      opening_path<"fopen", FILE*, const char*>(),
+      opening_path<"fopen64", FILE*, const char*>(),
+      opening<"creat", int, const char*, mode_t>(),
+      opening<"creat64", int, const char*, mode_t>(),
+      opening<"mkstemp", int, char*>(),
+      opening<"mkstemp64", int, char*>(),
+      opening<"tmpfile64", FILE*>(),
+      opening<"opendir", void*, const char*>(),
       closing_descriptor<"close">(),
   };
 }

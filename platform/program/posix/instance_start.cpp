@@ -142,7 +142,9 @@ void start_main(Main* main, int count, char** arguments) {
   program = new Program{main, {arguments, arguments + count}, std::move(environment)};
   std::vector<Variable> variables{program->executable.thread_memory()};
   add_writable_data(program->executable, variables);
-  for (const char* name : {"environ", "optind", "optarg", "opterr", "optopt"}) add_library_variable(name, variables);
+  for (const char* name : {"stdin", "stdout", "stderr", "environ", "optind", "optarg", "opterr", "optopt"}) {
+    add_library_variable(name, variables);
+  }
   add_cxx_library(variables);
   make_room();
   use_large_pages();

@@ -30,19 +30,19 @@ const KnownImports known_imports{
     "getentropy arc4random* ffs ffsl ffsll htonl htons ntohl ntohs basename __xpg_basename dirname fnmatch regcomp "
     "regexec regfree regerror __isnan* __isinf* __finite* copysign scalbn gettext "
     // Files
-    "open __open_2 __open64_2 openat creat pread pwrite stat fstat lstat __xstat __fxstat __lxstat access mkdir rmdir "
-    "unlink link symlink readlink realpath getcwd chmod fsync fdatasync ftruncate truncate mkstemp mkdtemp opendir "
-    "readdir closedir fileno fmemopen "
+    "pread pwrite stat fstat lstat __xstat __fxstat __lxstat access mkdir rmdir "
+    "unlink link symlink readlink realpath getcwd chmod fsync fdatasync ftruncate truncate mkdtemp "
+    "readdir closedir fileno "
     // Facts about the machine
     "getenv secure_getenv gethostname uname sysconf getpagesize get_nprocs getauxval getuid geteuid getgid getegid "
-    "getrlimit sched_getaffinity __sched_cpucount sched_yield clock_getres localtime_r gmtime_r ctime_r asctime_r "
+    "getrlimit sched_getaffinity __sched_cpucount clock_getres localtime_r gmtime_r ctime_r asctime_r "
     "timegm strptime tzset "
     // With one thread, these touch only their arguments
     "pthread_once pthread_mutex_init pthread_mutex_destroy pthread_mutex_lock pthread_mutex_trylock "
     "pthread_mutex_unlock pthread_mutexattr_* pthread_rwlock_* pthread_self sigemptyset sigaddset",
     .revealing =
         "getpid getppid gettid sched_getcpu getrusage times signal __sysv_signal sigaction raise system popen "
-        "pclose fdopen backtrace* mallinfo* pthread_key_create pthread_key_delete pthread_getspecific "
+        "pclose fdopen fmemopen backtrace* mallinfo* pthread_key_create pthread_key_delete pthread_getspecific "
         "pthread_setspecific pthread_cond_broadcast"
 #if !defined(__x86_64__)
         // Only there does a switch carry the floating-point modes.

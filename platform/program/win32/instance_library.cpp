@@ -59,6 +59,8 @@ std::vector<Redirect> system_redirects() {
       on_descriptor<"_lseek", long, long, int>(),
       on_descriptor<"_lseeki64", std::int64_t, std::int64_t, int>(),
       on_descriptor<"_isatty", int>(),
+      opening<"fopen", FILE*, const char*, const char*>(),
+      opening<"_open", int, const char*, int, int>(),
       closing_descriptor<"_close">(),
   };
 }

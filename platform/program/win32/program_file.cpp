@@ -27,7 +27,7 @@ const KnownImports known_imports{
     "_amsg_exit _cexit _commode _errno _fmode _initterm _lock _unlock _setjmp signal "
     // Memory, text, files and facts about the machine
     "_aligned_malloc _aligned_realloc _aligned_free _strdup _stricmp _strnicmp _strtoi64 _strtoui64 _atoi64 _snprintf "
-    "_vsnprintf _vscprintf _scprintf _open _access _mkdir _unlink _fileno _stat _fstat _mktime _difftime "
+    "_vsnprintf _vscprintf _scprintf _access _mkdir _unlink _fileno _stat _fstat _mktime _difftime "
     "GetSystemInfo GetComputerNameA "
     // Mathematics
     "acos acosf asin asinf atan atanf atan2 atan2f ceil ceilf cos cosf cosh coshf exp expf fabs floor floorf fmod "
