@@ -4,13 +4,16 @@ file(GLOB generator CONFIGURE_DEPENDS api/generator/*.py)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(header ${PROJECT_BINARY_DIR}/include/mpi.h)
 list(TRANSFORM chapters REPLACE ".*/(.*)\\.txt" "${generated}/\\1.cpp" OUTPUT_VARIABLE entry_points)
+list(APPEND entry_points ${generated}/openshmem.cpp)
+set(shmem_headers ${PROJECT_BINARY_DIR}/include/shmem.h ${PROJECT_BINARY_DIR}/include/pshmem.h)
 add_custom_command(
   OUTPUT ${generated}/stamp
-  BYPRODUCTS ${header} ${entry_points} ${generated}/handle_names.inc ${generated}/error_names.inc
+  BYPRODUCTS ${header} ${shmem_headers} ${entry_points} ${generated}/handle_names.inc ${generated}/error_names.inc
     ${generated}/exports.def ${generated}/exports.map
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generator/generate.py ${header} ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
   DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in api/mpi-ext.h
+    shmem/table.txt shmem/shmem.h.in shmem/pshmem.h.in
   COMMENT "Generating mpi.h and the entry points")
 configure_file(api/mpi-ext.h ${PROJECT_BINARY_DIR}/include/mpi-ext.h COPYONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
@@ -23,7 +26,7 @@ add_dependencies(weft_mpi weft_generated)
 target_include_directories(weft_mpi PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${generated})
 target_link_libraries(weft_mpi PUBLIC weft_devices)
 
-file(GLOB checks CONFIGURE_DEPENDS api/*.cpp)
+file(GLOB checks CONFIGURE_DEPENDS api/*.cpp shmem/*.cpp)
 add_library(mpi_abi SHARED ${checks} ${entry_points})
 add_dependencies(mpi_abi weft_generated)
 target_link_libraries(mpi_abi PRIVATE weft_mpi weft_sim weft_self_contained)
@@ -39,4 +42,4 @@ else()
 endif()
 
 install(TARGETS mpi_abi EXPORT WeftMPI RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(FILES ${header} api/mpi-ext.h DESTINATION include)
+install(FILES ${header} ${shmem_headers} api/mpi-ext.h DESTINATION include)

@@ -19,6 +19,7 @@ add_library(weft_mpiexec STATIC mpiexec/hosting.cpp mpiexec/launcher.cpp mpiexec
 target_link_libraries(weft_mpiexec PUBLIC weft_launch weft_children weft_sim_launch)
 weft_tool(mpiexec weft_mpiexec)
 weft_tool(mpirun weft_mpiexec)
+weft_tool(oshrun weft_mpiexec)
 
 add_library(weft_wrapper STATIC wrappers/wrapper.cpp)
 target_link_libraries(weft_wrapper PUBLIC weft_bootstrap)
@@ -38,6 +39,8 @@ endfunction()
 
 weft_wrapper(mpicc cc cc gcc)
 weft_wrapper(mpicxx cxx c++ g++)
+weft_wrapper(oshcc cc cc gcc)
+weft_wrapper(oshc++ cxx c++ g++)
 
 weft_tool(weft weft_bootstrap weft_cli11 weft_sim_fit)
 target_sources(weft PRIVATE

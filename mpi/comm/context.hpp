@@ -8,7 +8,7 @@
 namespace weft {
 
 // What a context is for, when it is not that of a communicator's next child.
-enum class Purpose : std::uint8_t { unique, one_side, leaders, subgroup };
+enum class Purpose : std::uint8_t { unique, one_side, leaders, subgroup, shmem };
 
 class Context {
  public:

@@ -35,6 +35,7 @@ namespace weft {
 
 class Halls;
 class OneSided;
+class Shmem;
 struct FortranFacts;
 struct Tools;
 
@@ -73,6 +74,7 @@ struct Process {
   Keyvals keyvals;
   Ref<FortranFacts> fortran;  // made on first use, as is the next
   Ref<Tools> tools;
+  Ref<Shmem> shmem;  // between shmem_init and shmem_finalize
 
   Pool pool;
   Registry<Comm, MPI_Comm> comms{MPI_COMM_NULL, 3};

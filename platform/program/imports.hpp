@@ -25,6 +25,9 @@ struct Module {
 // The executable and its libraries, other than the C library, the system's and this one.
 std::vector<Module> program_modules();
 
+// From the first of the executable's global and static variables to the last.
+std::span<std::byte> executable_variables();
+
 void redirect(const Import& import, void* replacement);
 
 struct Redirect {

@@ -26,7 +26,7 @@ constexpr std::string_view shared_in_cxx[] = {
 
 bool is_stateless(const ProgramFile::Symbol& import) {
   const std::string_view name = import.name;
-  if (is_listed("MPI_* PMPI_* MPIX_*", name)) return true;
+  if (is_listed("MPI_* PMPI_* MPIX_* shmem_* pshmem_*", name)) return true;
   if (import.library.starts_with("libstdc++")) {
     return std::ranges::none_of(shared_in_cxx, [&](std::string_view part) { return name.find(part) != name.npos; });
   }

@@ -66,6 +66,9 @@ class Examples(unittest.TestCase):
 
         self.check("ping_pong", expect, (2, 3))
 
+    def test_hash_table(self):
+        self.check("hash_table", lambda output, _: self.assertIn("answer correct", output))
+
     def test_a_program_without_a_launcher_is_one_rank(self):
         done = subprocess.run([*EMULATOR, program("hello")], capture_output=True, text=True, timeout=60)
         self.assertIn("rank 0 of 1", done.stdout)
@@ -116,6 +119,28 @@ class Faults(unittest.TestCase):
             self.assertEqual(job.returncode, 0)
             self.assertGreater(usage.ru_maxrss, 16 * 1024, "the flood did not reach the receiver")
             self.assertLess(usage.ru_maxrss, 128 * 1024, device)
+
+
+class OpenShmem(unittest.TestCase):
+    def test_it_runs_without_mpi_and_ends_at_exit(self):
+        for device in DEVICES:
+            done = run(3, device, "shmem_scenes")
+            self.assertEqual((done.returncode, done.stdout.splitlines(), done.stderr), (0, ["2.5 7"] * 3, ""))
+
+    def test_a_mistake_ends_the_job_and_is_named(self):
+        for mistake, text in [
+            ("early", "shmem_barrier_all: it was called before shmem_init"),
+            ("stack", "shmem_int_p: dest is not symmetric"),
+            ("pe", "shmem_double_p: pe is 2, but the PEs are 0 to 1"),
+            ("sizes", "but all PEs must give the same"),
+            ("long", "run past the end of symmetric memory"),
+        ]:
+            done = run(2, [], "shmem_scenes", mistake)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(text, done.stderr)
+
+    def test_global_exit_gives_its_status(self):
+        self.assertEqual(run(3, [], "shmem_scenes", "exit").returncode, 9)
 
 
 class Lives(unittest.TestCase):

@@ -1,14 +1,16 @@
-"""Writes mpi.h, the entry points and the export lists from the API table."""
+"""Writes the public headers, the entry points and the export lists from the API tables."""
 
 import argparse
 import re
 from pathlib import Path
 
+import shmem
 from entry_points import entry_points
 from forms import Function, expand
 from table import Section, read_chapters, read_constants
 
 API = Path(__file__).resolve().parent.parent
+SHMEM = API.parent / "shmem"
 
 
 def declarations(section: Section) -> str:
@@ -34,9 +36,10 @@ def name_table(sections: list[Section], form: str) -> str:
     return "".join(f'{{{constant.value}, "{constant.name}", "{constant.text}"}},\n' for constant in constants)
 
 
-def windows_exports(functions: list[Function]) -> str:
+def windows_exports(functions: list[Function], openshmem: shmem.Table) -> str:
     extensions = re.findall(r"^int (MPIX_\w+)", (API / "mpi-ext.h").read_text(encoding="utf-8"), re.MULTILINE)
     standard = "".join(f"  P{function.name}\n  {function.name} = P{function.name}\n" for function in functions)
+    standard += "".join(f"  p{each.name}\n  {each.name} = p{each.name}\n" for each in shmem.functions_of(openshmem))
     return "EXPORTS\n" + standard + "".join(f"  {name}\n" for name in extensions)
 
 
@@ -54,11 +57,16 @@ def main() -> None:
     sections = read_constants(API / "constants.txt")
     chapters = read_chapters(sorted((API / "table").glob("*.txt")))
     functions = sorted((f for chapter in chapters for row in chapter.rows for f in expand(row)), key=lambda f: f.name)
+    openshmem = shmem.read_table(SHMEM / "table.txt")
+    for prefix in ("", "p"):
+        name = f"{prefix}shmem.h"
+        write_if_changed(args.header.with_name(name), shmem.header(SHMEM / f"{name}.in", openshmem, prefix))
+    write_if_changed(args.folder / "openshmem.cpp", shmem.entry_points(openshmem))
     write_if_changed(args.header, header(sections, functions))
     write_if_changed(args.folder / "handle_names.inc", name_table(sections, "handle"))
     write_if_changed(args.folder / "error_names.inc", name_table(sections, "error"))
-    write_if_changed(args.folder / "exports.def", windows_exports(functions))
-    write_if_changed(args.folder / "exports.map", "{ global: MPI_*; PMPI_*; MPIX_*; local: *; };\n")
+    write_if_changed(args.folder / "exports.def", windows_exports(functions, openshmem))
+    write_if_changed(args.folder / "exports.map", "{ global: MPI_*; PMPI_*; MPIX_*; shmem_*; pshmem_*; local: *; };\n")
     for chapter in chapters:
         write_if_changed(args.folder / f"{chapter.name}.cpp", entry_points(chapter))
 

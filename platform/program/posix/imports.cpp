@@ -58,6 +58,17 @@ std::vector<Module> program_modules() {
   return modules;
 }
 
+std::span<std::byte> executable_variables() {
+  const Loaded executable = Loaded::all().front();
+  std::span<std::byte> all;
+  for (const Segment& segment : executable.segments()) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
+    const std::span<std::byte> memory = executable.memory_of(segment);
+    all = {all.empty() ? memory.data() : all.data(), memory.data() + memory.size()};
+  }
+  return all;
+}
+
 void redirect(const Import& import, void* replacement) {
   const void* const place = static_cast<const void*>(import.slot);
   const bool was_protected = is_protected(place);

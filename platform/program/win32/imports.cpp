@@ -62,6 +62,17 @@ std::vector<Module> program_modules() {
   return modules;
 }
 
+std::span<std::byte> executable_variables() {
+  const Loaded executable;
+  std::span<std::byte> all;
+  for (const IMAGE_SECTION_HEADER& section : executable.sections()) {
+    if (!holds_variables(section)) continue;
+    auto* const start = executable.at<std::byte>(section.VirtualAddress);
+    all = {all.empty() ? start : all.data(), start + section.Misc.VirtualSize};
+  }
+  return all;
+}
+
 void redirect(const Import& import, void* replacement) {
   void* const place = static_cast<void*>(import.slot);
   DWORD access = 0;

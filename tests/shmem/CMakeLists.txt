@@ -1,0 +1,11 @@
+add_executable(shmem_tests ../job/main.cpp shmem_test.cpp)
+target_link_libraries(shmem_tests PRIVATE mpi_abi weft_options GTest::gtest)
+add_dependencies(shmem_tests mpiexec)
+foreach(run shm:1 shm:2 shm:5 tcp:3 cs2:2 atm:3 ib-edr:5)
+  string(REPLACE ":" ";" run ${run})
+  weft_job_test(shmem ${run} shmem_tests)
+endforeach()
+
+add_executable(shmem_scenes scenes.c)
+set_target_properties(shmem_scenes PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
+target_link_libraries(shmem_scenes PRIVATE mpi_abi weft_options)
