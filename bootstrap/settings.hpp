@@ -10,7 +10,7 @@
 
 namespace weft {
 
-enum class Setting { device, output, connect_timeout, algorithm, cc, cxx };
+enum class Setting { device, output, connect_timeout, algorithm, cuda_ipc, cc, cxx };
 
 struct SettingInfo {
   Setting setting;
@@ -29,6 +29,8 @@ inline constexpr std::array settings{
                 "The algorithm that every collective uses if it has one of that name that fits the call"},
     SettingInfo{Setting::connect_timeout, "WEFT_CONNECT_TIMEOUT", "45", "",
                 "The seconds that MPI_Comm_connect waits to be accepted"},
+    SettingInfo{Setting::cuda_ipc, "WEFT_CUDA_IPC", "on", "on|off",
+                "Whether ranks on one machine read each other's GPU memory, or stage it through the host's"},
     SettingInfo{Setting::cc, "WEFT_CC", "", "", "The compiler that mpicc runs instead of the system's"},
     SettingInfo{Setting::cxx, "WEFT_CXX", "", "", "The compiler that mpicxx runs instead of the system's"},
 };

@@ -30,12 +30,9 @@ constexpr std::uint64_t number_of(PeerId peer) {
   return std::uint64_t{peer.job} << 32 | static_cast<std::uint32_t>(peer.rank);
 }
 
-enum class MemoryKind : std::uint8_t { host, gpu };
-
 struct Region {
   std::byte* data = nullptr;
   std::size_t size = 0;
-  MemoryKind kind = MemoryKind::host;
 };
 
 // Opens every packet. A device reads `length` alone and carries the rest unchanged.

@@ -55,7 +55,8 @@ int main(int argc, char** argv) {
   }
   shmem_int_sum_reduce(SHMEM_TEAM_WORLD, &wrong, &wrong, 1);
   if (me == 0) {
-    printf("%d PEs counted %.0f keys: answer %s\n", (int)pes, (double)(pes + insertions - 1), wrong ? "WRONG" : "correct");
+    printf("%d PEs counted %.0f keys: answer %s\n", (int)pes, (double)(pes + insertions - 1),
+           wrong ? "WRONG" : "correct");
   }
   shmem_free(slots);
   shmem_finalize();

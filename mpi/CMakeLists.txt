@@ -12,10 +12,10 @@ add_custom_command(
     ${generated}/exports.def ${generated}/exports.map
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generator/generate.py ${header} ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in api/mpi-ext.h
+  DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in api/mpi-ext.h.in
     shmem/table.txt shmem/shmem.h.in shmem/pshmem.h.in
   COMMENT "Generating mpi.h and the entry points")
-configure_file(api/mpi-ext.h ${PROJECT_BINARY_DIR}/include/mpi-ext.h COPYONLY)
+configure_file(api/mpi-ext.h.in ${PROJECT_BINARY_DIR}/include/mpi-ext.h @ONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
 
 # The MPI layer without its C interface, which is how the unit tests link it.
@@ -25,6 +25,23 @@ add_library(weft_mpi STATIC ${sources})
 add_dependencies(weft_mpi weft_generated)
 target_include_directories(weft_mpi PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${generated})
 target_link_libraries(weft_mpi PUBLIC weft_devices)
+
+if(WEFT_HAS_CUDA)
+  # Fused multiply-adds would round otherwise than the host does.
+  add_custom_command(
+    OUTPUT ${generated}/kernels.c
+    COMMAND ${WEFT_NVCC} -fatbin -std=c++20 --expt-relaxed-constexpr --fmad=false -arch=${WEFT_CUDA_ARCHITECTURE}
+      -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels.cu -o ${generated}/kernels.fatbin
+    COMMAND ${WEFT_BIN2C} --const --type longlong --padd 0 --name weft_kernels ${generated}/kernels.fatbin > ${generated}/kernels.c
+    DEPENDS gpu/kernels.cu gpu/work.hpp datatype/arithmetic.hpp datatype/element.hpp
+    COMMENT "Compiling the CUDA kernels")
+  target_sources(weft_mpi PRIVATE gpu/cuda_gpu.cpp gpu/cuda_lane.cpp gpu/locate.cpp gpu/program.cpp)
+  add_library(weft_kernels STATIC ${generated}/kernels.c)
+  add_dependencies(weft_kernels weft_generated)
+  target_link_libraries(weft_mpi PRIVATE weft_cuda weft_kernels)
+else()
+  target_sources(weft_mpi PRIVATE gpu/without_cuda.cpp)
+endif()
 
 file(GLOB checks CONFIGURE_DEPENDS api/*.cpp shmem/*.cpp)
 add_library(mpi_abi SHARED ${checks} ${entry_points})
@@ -42,4 +59,4 @@ else()
 endif()
 
 install(TARGETS mpi_abi EXPORT WeftMPI RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(FILES ${header} ${shmem_headers} api/mpi-ext.h DESTINATION include)
+install(FILES ${header} ${shmem_headers} ${PROJECT_BINARY_DIR}/include/mpi-ext.h DESTINATION include)

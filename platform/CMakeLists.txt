@@ -4,6 +4,7 @@ add_library(weft_platform STATIC
   copy.cpp
   ${system}/companion.cpp
   ${system}/console.cpp
+  ${system}/cuda_driver.cpp
   ${system}/doorbells.cpp
   ${system}/environment.cpp
   ${system}/foreign_memory.cpp

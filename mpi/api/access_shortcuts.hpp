@@ -15,7 +15,7 @@ inline constexpr std::size_t most_bytes = 32;
 WEFT_INLINE bool is_address(const void* address) { return reinterpret_cast<std::uintptr_t>(address) > 1; }
 
 WEFT_INLINE const Entry* find(Process& process, int rank, MPI_Win win) {
-  return process.one_sided ? process.one_sided->recent_targets.find(win, rank) : nullptr;
+  return process.one_sided && !process.may_have_gpu() ? process.one_sided->recent_targets.find(win, rank) : nullptr;
 }
 
 struct Place {

@@ -95,11 +95,15 @@ template <class Address, class Count, class Displacement>
 Blocks listed_blocks(Process& process, Named<Address> address, Named<const Count*> counts,
                      Named<const Displacement*> displacements, Named<MPI_Datatype> datatype, int length) {
   Datatype& type = committed(process, datatype);
+  Buffer some_block;
   for (int index = 0; index < length; ++index) {
     pointer(process, counts);
-    check_block(address, {count_at(counts, index), counts.name}, pointer(process, displacements)[index], type);
+    const std::size_t count = count_at(counts, index);
+    check_block(address, {count, counts.name}, pointer(process, displacements)[index], type);
+    if (count > 0) some_block = Buffer(address.value, 0, type).items(displacements.value[index], count);
   }
-  return {Buffer(address.value, 0, type), counts.value, displacements.value};
+  Gpu* const gpu = gpu_of(process, some_block.base(), some_block.count(), &type);
+  return {Buffer(address.value, 0, type, gpu), counts.value, displacements.value};
 }
 
 // The w form. The datatype of an empty block is not looked at, as programs often leave it null.
@@ -114,7 +118,7 @@ Blocks listed_blocks(Process& process, Named<Address> address, Named<const Count
     if (count == 0) continue;
     Datatype& type = committed(process, Named{pointer(process, datatypes)[index], datatypes.name});
     check_block(address, {count, counts.name}, pointer(process, displacements)[index], type);
-    list->types[index] = &type;
+    list->types[index] = {&type, gpu_of(process, displaced(address.value, displacements.value[index]), count, &type)};
   }
   return {address.value, counts.value, displacements.value, list};
 }

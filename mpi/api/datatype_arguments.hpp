@@ -92,7 +92,7 @@ Packed<Count> packed_bytes(Process& process, Named<Address> address, Named<Count
   if (address.value == MPI_IN_PLACE || (address.value == nullptr && bytes > 0)) {
     fail_address(address.name, address.value);
   }
-  return {address.value, bytes, at, size.name};
+  return {address.value, bytes, at, size.name, gpu_of(process, address.value, bytes)};
 }
 
 External32 external_representation(Process& process, Named<const char*> name);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "mpi/api/arguments.hpp"
+#include "mpi/gpu/locate.hpp"
 #include "mpi/p2p/send_buffer.hpp"
 
 namespace weft::arg {
@@ -53,7 +54,7 @@ WEFT_INLINE Buffer buffer(Process& process, Named<Address> address, Named<Count>
   if (reinterpret_cast<std::uintptr_t>(address.value) <= 1 && items > 0) [[unlikely]] {
     check_address(address.name, address.value, type);
   }
-  return {address.value, items, type};
+  return {address.value, items, type, gpu_of(process, address.value, items, &type)};
 }
 
 WEFT_INLINE bool is_rank(int rank, const Comm& comm) {

@@ -30,7 +30,12 @@ class Integers {
 
 // The datatypes of blocks that each have their own. That of an empty block may be missing.
 struct TypeList : Object {
-  std::vector<Ref<Datatype>> types;
+  struct Entry {
+    Ref<Datatype> type;
+    Gpu* gpu = nullptr;
+  };
+
+  std::vector<Entry> types;
 };
 
 // One block for each rank, or for each neighbour.
@@ -54,7 +59,8 @@ class Blocks {
     if (is_regular()) return range(rank, 1);
     const auto count = static_cast<std::size_t>(counts_[rank]);
     if (!types_) return first_.items(displacements_[rank], count);
-    return count == 0 ? Buffer() : Buffer(displaced(first_.base(), displacements_[rank]), count, *types_->types[rank]);
+    const auto& [type, gpu] = types_->types[rank];
+    return count == 0 ? Buffer() : Buffer(displaced(first_.base(), displacements_[rank]), count, *type, gpu);
   }
   // Several neighbouring blocks as one buffer. For regular blocks only.
   Buffer range(int rank, int ranks) const {

@@ -29,14 +29,14 @@ Task bcast_binomial(Round round, Buffer data, int root) {
 
 // The root deals the data out, and all then gather it. The ranks' datatypes may differ, so the cuts are in bytes.
 Task bcast_in_pieces(Round round, Buffer data, int root, bool by_ring) {
-  const Scratch packed = data.is_contiguous() ? Scratch() : Scratch(round.pool(), data.bytes());
-  const Pieces pieces(data.is_contiguous() ? Buffer(data.start(), data.bytes()) : packed.buffer(), round.size());
-  if (!data.is_contiguous() && round.rank() == root) copy(data, pieces.whole());
+  const Scratch packed = data.is_dense() ? Scratch() : Scratch(round.pool(), data.bytes());
+  const Pieces pieces(data.is_dense() ? Buffer(data.start(), data.bytes(), data.gpu()) : packed.buffer(), round.size());
+  if (!data.is_dense() && round.rank() == root) copy(data, pieces.whole());
   const Task dealing = scatter_by_tree(round, pieces, root);
   co_await dealing;
   const Task gathering = by_ring ? spread_by_ring(round, pieces, root) : spread_by_bruck(round, pieces, root);
   co_await gathering;
-  if (!data.is_contiguous() && round.rank() != root) copy(pieces.whole(), data);
+  if (!data.is_dense() && round.rank() != root) copy(pieces.whole(), data);
 }
 
 Task bcast_node_aware(Round round, Buffer data, int root) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "mpi/gpu/locate.hpp"
 #include "platform/scheduling.hpp"
 
 namespace weft {
@@ -11,10 +12,13 @@ namespace {
 // Further communicators use messages until one of these is freed.
 constexpr int most_open = 16;
 constexpr std::int32_t refused = -1;
+// Beyond this, messages between GPUs are quicker than a way through the host.
+constexpr std::size_t most_bytes_beside_gpus = std::size_t{128} << 10;
 
 // The start of a piece of shared memory.
 struct Door {
   std::atomic<int> users;
+  std::atomic<bool> has_gpu_user;
   std::atomic<bool> is_broken;  // two ranks disagreed on a call, so nobody knows any more which stage is in use
 };
 
@@ -91,7 +95,7 @@ std::unique_ptr<Hall> Hall::open(const Round& round) {
     const auto index = static_cast<std::int32_t>(std::ranges::find_if(halls.owned, is_unused) - halls.owned.begin());
     if (index == std::ssize(halls.owned)) halls.owned.push_back(process.device->share(owner, index, layout.total()));
     std::fill_n(halls.owned[index].get() + Layout::seats_start, comm.size() * sizeof(Seat), std::byte{});
-    door_of(halls.owned[index]).is_broken = false;
+    door_of(halls.owned[index]).is_broken = door_of(halls.owned[index]).has_gpu_user = false;
     door_of(halls.owned[index]).users = comm.size();
     return index;
   };
@@ -102,8 +106,14 @@ std::unique_ptr<Hall> Hall::open(const Round& round) {
   --halls.open;
   agreement.throw_if_failed();
   if (piece == refused) return nullptr;
-  return std::make_unique<Hall>(
-      comm, comm.rank == 0 ? halls.owned[piece] : process.device->share(owner, piece, layout.total()));
+  const Mapping memory = comm.rank == 0 ? halls.owned[piece] : process.device->share(owner, piece, layout.total());
+  auto hall = std::make_unique<Hall>(comm, memory);
+  // Ranks cannot tell where each other's buffers lie, and all must make the same choice.
+  if (has_loaded_cuda(process)) door_of(memory).has_gpu_user = true;
+  hall->arrive();
+  hall->await_all();
+  if (door_of(memory).has_gpu_user) hall->most_bytes_ = most_bytes_beside_gpus;
+  return hall;
 }
 
 Hall::Hall(Comm& comm, Mapping memory)

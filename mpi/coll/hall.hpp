@@ -48,6 +48,8 @@ class Hall {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  // The longest call that is to use this hall.
+  std::size_t most_bytes() const { return most_bytes_; }
   // The most bytes in a part of a stage.
   std::size_t part_bytes() const { return part_bytes_; }
   // Private memory for two tiles at each level of a binary tree over the ranks.
@@ -189,6 +191,7 @@ class Hall {
   std::uint64_t step_ = 0;
   std::uint64_t reached_by_all_ = 0;
   std::size_t part_bytes_;
+  std::size_t most_bytes_ = SIZE_MAX;
   Shelf notes_;
   Shelf short_;
   Shelf long_;

@@ -198,6 +198,11 @@ bool fits_hall(const Reduction& reduction) {
 
 void reduce_on_node(const Round& round, const Reduction& reduction, int root) {
   const Buffer& input = reduction.input;
+  if (input.gpu() != nullptr || reduction.output.gpu() != nullptr) [[unlikely]] {
+    const Scratch copied = Scratch::host_copy(round.pool(), input);
+    reduce_on_node(round, {copied.buffer(), copied.buffer(), reduction.reducer}, root);
+    return copy(copied.buffer(), reduction.output);
+  }
   Hall& hall = enter(round, root == everybody ? Collective::allreduce : Collective::reduce, input.bytes());
   const bool wants_result = root == everybody || root == hall.rank();
   const auto extent = static_cast<std::size_t>(input.type()->extent);

@@ -18,7 +18,8 @@ class Planner : public Object {
     if (round.team() != Team::all) return choose_for_part(round.team(), collective, load);
     Choice& choice = last_choices_[static_cast<std::size_t>(collective)];
     if (choice.by_messages == Algorithm::automatic || choice.load != load) choice = decide(collective, load);
-    const bool uses_hall = choice.prefers_hall && round.is_blocking() && (hall_ || try_to_open_hall(round));
+    const bool uses_hall = choice.prefers_hall && round.is_blocking() && (hall_ || try_to_open_hall(round)) &&
+                           load.bytes <= hall_->most_bytes();
     return uses_hall ? Algorithm::on_node : choice.by_messages;
   }
 

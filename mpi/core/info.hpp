@@ -36,7 +36,7 @@ class Info : public Object {
 
 // What communicators, sessions and the environment say of the memory that buffers may lie in.
 inline constexpr std::string_view memory_kinds_key = "mpi_memory_alloc_kinds";
-inline constexpr std::string_view memory_kinds = "mpi,system";
+extern const std::string_view memory_kinds;
 
 // A new object for MPI_INFO_ENV, or nothing for any other handle.
 Ref<Info> make_predefined(Process& process, MPI_Info handle);

@@ -30,9 +30,11 @@
 #include "mpi/p2p/probe.hpp"
 #include "mpi/p2p/progress.hpp"
 #include "mpi/p2p/request.hpp"
+#include "platform/cuda_driver.hpp"
 
 namespace weft {
 
+class Gpus;
 class Halls;
 class OneSided;
 class Shmem;
@@ -45,6 +47,8 @@ struct Process {
   // Makes contact with the launcher on first use.
   Bootstrap& join();
   PeerId self() { return {join().job().id, join().job().rank}; }
+
+  WEFT_INLINE bool may_have_gpu() const { return cuda_watch.hint->load(std::memory_order_relaxed) != nullptr; }
 
   // The table for a kind of handle.
   auto& table(MPI_Comm /*kind*/) { return comms; }
@@ -62,6 +66,7 @@ struct Process {
   bool is_running = false;      // whether messages can be sent
   bool is_entry_plain = false;  // whether a call can skip prepare_entry()
   bool is_attended = false;
+  DriverWatch cuda_watch;
   std::atomic<bool> was_initialized = false;
   std::atomic<bool> was_finalized = false;
   int thread_level = MPI_THREAD_SINGLE;
@@ -75,6 +80,8 @@ struct Process {
   Ref<FortranFacts> fortran;  // made on first use, as is the next
   Ref<Tools> tools;
   Ref<Shmem> shmem;  // between shmem_init and shmem_finalize
+
+  Ref<Gpus> gpus;  // once the program has loaded CUDA
 
   Pool pool;
   Registry<Comm, MPI_Comm> comms{MPI_COMM_NULL, 3};

@@ -30,6 +30,8 @@ enum class Family : std::uint8_t { none, c_integer, other_integer, floating, com
 constexpr bool is_integer(Family family) { return family == Family::c_integer || family == Family::other_integer; }
 constexpr bool is_signed_integer(Format format) { return format >= Format::int8 && format <= Format::int128; }
 
+enum class Operator { sum, prod, min, max, band, bor, bxor, land, lor, lxor, minloc, maxloc, replace, no_op, user };
+
 struct Element {
   bool operator==(const Element&) const = default;
 

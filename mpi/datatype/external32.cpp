@@ -143,7 +143,9 @@ void for_each_batch(const Datatype& type, std::size_t count, const Visit& visit)
 
 }  // namespace
 
-void to_external32(const Buffer& items, std::byte* to) {
+void to_external32(const Buffer& items, const Buffer& external) {
+  std::vector<std::byte> on_host(external.gpu() != nullptr ? external.bytes() : 0);
+  std::byte* to = on_host.empty() ? external.start() : on_host.data();
   Stage native;
   std::size_t done = 0;
   for_each_batch(*items.type(), items.count(), [&](const Scalar& scalar, std::size_t count) {
@@ -158,9 +160,13 @@ void to_external32(const Buffer& items, std::byte* to) {
     done += count * scalar.size;
     to += count * scalar.external_size;
   });
+  if (!on_host.empty()) external.unpack(0, on_host.data(), on_host.size());
 }
 
-void from_external32(const std::byte* from, const Buffer& items) {
+void from_external32(const Buffer& external, const Buffer& items) {
+  std::vector<std::byte> on_host(external.gpu() != nullptr ? external.bytes() : 0);
+  if (!on_host.empty()) external.pack(0, on_host.data(), on_host.size());
+  const std::byte* from = on_host.empty() ? external.start() : on_host.data();
   Stage native;
   std::size_t done = 0;
   for_each_batch(*items.type(), items.count(), [&](const Scalar& scalar, std::size_t count) {

@@ -11,7 +11,7 @@ namespace weft {
 struct External32 {};
 
 // An item takes its datatype's `external_size`. An integer that is narrower there loses its high bytes.
-void to_external32(const Buffer& items, std::byte* to);
-void from_external32(const std::byte* from, const Buffer& items);
+void to_external32(const Buffer& items, const Buffer& external);
+void from_external32(const Buffer& external, const Buffer& items);
 
 }  // namespace weft

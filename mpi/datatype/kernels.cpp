@@ -4,6 +4,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "mpi/datatype/arithmetic.hpp"
 #include "mpi/datatype/op.hpp"
 #include "platform/compiler.hpp"
 #include "platform/rare_numbers.hpp"
@@ -11,39 +12,8 @@
 namespace weft {
 namespace {
 
-// std::complex is only for the standard's own floating types.
 template <class T>
-struct RareComplex {
-  friend RareComplex operator+(RareComplex a, RareComplex b) { return {T(a.real + b.real), T(a.imag + b.imag)}; }
-  friend RareComplex operator*(RareComplex a, RareComplex b) {
-    return {T(a.real * b.real - a.imag * b.imag), T(a.real * b.imag + a.imag * b.real)};
-  }
-
-  T real;
-  T imag;
-};
-
-template <class T>
-using Complex = std::conditional_t<std::is_floating_point_v<T> && sizeof(T) >= 4, std::complex<T>, RareComplex<T>>;
-
-// Integers are added and multiplied without a sign, which gives the same bits and wraps without being undefined.
-template <class T>
-using Widened = std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(unsigned), unsigned, T>;
-
-template <Operator What, class T>
-WEFT_INLINE T apply(T left, T right) {
-  using enum Operator;
-  if constexpr (What == sum) return static_cast<T>(left + right);
-  if constexpr (What == prod) return static_cast<T>(Widened<T>{left} * right);
-  if constexpr (What == min) return right < left ? right : left;
-  if constexpr (What == max) return left < right ? right : left;
-  if constexpr (What == band) return left & right;
-  if constexpr (What == bor) return left | right;
-  if constexpr (What == bxor) return left ^ right;
-  if constexpr (What == land) return static_cast<T>((left != 0) & (right != 0));
-  if constexpr (What == lor) return static_cast<T>((left | right) != 0);
-  if constexpr (What == lxor) return static_cast<T>((left != 0) != (right != 0));
-}
+using Complex = std::conditional_t<std::is_floating_point_v<T> && sizeof(T) >= 4, std::complex<T>, PlainComplex<T>>;
 
 // A program's buffer need not be aligned.
 template <class T>
@@ -63,7 +33,7 @@ WEFT_INLINE void loop(const void* left, const void* right, void* out, std::size_
   WEFT_INDEPENDENT
   for (std::size_t item = 0; item < count; ++item) {
     const std::size_t at = item * sizeof(T);
-    store(out, at, apply<What>(load<T>(left, at), load<T>(right, at)));
+    store(out, at, operate<What>(load<T>(left, at), load<T>(right, at)));
   }
 }
 
@@ -93,10 +63,7 @@ void location_loop(const void* left, const void* right, void* out, std::size_t c
     return Pair{load<Value>(array, at), load<Index>(array, at + offsetof(Pair, index))};
   };
   for (std::size_t at = 0; at < count * sizeof(Pair); at += sizeof(Pair)) {
-    const Pair a = pair_at(left, at);
-    const Pair b = pair_at(right, at);
-    const bool b_is_better = What == Operator::minloc ? b.value < a.value : a.value < b.value;
-    const Pair& winner = b_is_better || (a.value == b.value && b.index < a.index) ? b : a;
+    const Pair winner = winner_of(What, pair_at(left, at), pair_at(right, at));
     store(out, at, winner.value);
     store(out, at + offsetof(Pair, index), winner.index);
   }

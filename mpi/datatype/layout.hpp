@@ -11,6 +11,9 @@
 namespace weft {
 
 class Sequence;
+namespace gpu {
+class Program;
+}
 
 // `count` repetitions, `stride` apart and from `offset` on, of a sequence or else of one run of bytes.
 struct Layout {
@@ -37,6 +40,7 @@ class Sequence : public Object {
   std::vector<std::ptrdiff_t> offsets;  // unless nested
   std::vector<Layout> parts;            // if nested
   std::vector<std::size_t> starts;      // of each part when packed, and then the end; equal runs need none
+  Ref<gpu::Program> on_gpus;            // made on first use there
 };
 
 // Their callers have made sure that the bytes and the bounds of the result fit.

@@ -65,9 +65,11 @@ Reducer::Reducer(Op& op, const Datatype& type) : op_(&op) {
 void Reducer::combine_slowly(const Buffer& left, const Buffer& right, const Buffer& out) const {
   if (out.bytes() == 0) return;
   if (is_user_defined()) return static_cast<UserOp*>(op_)->combine(left, right, out);
+  Gpu* const gpu = gpu_among(left, right, out);
+  if (gpu != nullptr && gpu->try_combine(op_->what, left, right, out)) return;
   Datatype& element = *out.type()->element_type();
   const Kernel kernel = find_kernel(op_->what, element.element);
-  if (out.is_contiguous() && std::cmp_equal(element.size, element.extent)) {
+  if (gpu == nullptr && out.is_contiguous() && std::cmp_equal(element.size, element.extent)) {
     kernel(left.start(), right.start(), out.start(), out.bytes() / element.size);
   } else {
     combine_scattered(kernel, element, left, right, out);

@@ -12,8 +12,6 @@ namespace weft {
 
 struct Process;
 
-enum class Operator { sum, prod, min, max, band, bor, bxor, land, lor, lxor, minloc, maxloc, replace, no_op, user };
-
 // Sets out[i] = left[i] op right[i]. `out` is one of the two or overlaps neither.
 using Kernel = void (*)(const void* left, const void* right, void* out, std::size_t count);
 
@@ -32,6 +30,10 @@ class Op : public Object {
 // A new object for a predefined handle, or nothing if `handle` is not one.
 Ref<Op> make_predefined(MPI_Op handle);
 
+WEFT_INLINE Gpu* gpu_among(const Buffer& left, const Buffer& right, const Buffer& out) {
+  return out.gpu() != nullptr ? out.gpu() : right.gpu() != nullptr ? right.gpu() : left.gpu();
+}
+
 // An operation bound to a datatype.
 class Reducer {
  public:
@@ -47,7 +49,7 @@ class Reducer {
   // Sets out = left op right, where `left` stands for the lower ranks. `out` is one of the two or overlaps neither.
   // A user's operation is cheapest when `out` is `right`.
   void combine(const Buffer& left, const Buffer& right, const Buffer& out) const {
-    if (kernel_ != nullptr) [[likely]] {
+    if (kernel_ != nullptr && gpu_among(left, right, out) == nullptr) [[likely]] {
       kernel_(left.base(), right.base(), out.base(), out.count());
     } else {
       combine_slowly(left, right, out);

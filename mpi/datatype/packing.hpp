@@ -12,30 +12,31 @@ namespace weft {
 // The program's packed buffer, and its place in it.
 template <class Count>
 struct Packed {
-  // Steps over the next `bytes` and returns where they start.
-  std::byte* take(std::size_t bytes) const {
+  // Steps over the next `bytes` and returns them.
+  Buffer take(std::size_t bytes) const {
     const auto at = static_cast<std::size_t>(position);
     if (bytes > size - at) {
       fail(MPI_ERR_TRUNCATE, size_name, " is ", size, ", but the data needs ", bytes, " bytes from position ", at);
     }
     position += static_cast<Count>(bytes);
-    return displaced(start, static_cast<std::ptrdiff_t>(at));
+    return {displaced(start, static_cast<std::ptrdiff_t>(at)), bytes, gpu};
   }
 
   const void* start;
   std::size_t size;
   Count& position;
   const char* size_name;
+  Gpu* gpu;
 };
 
 template <class Count>
 void pack(const Buffer& items, const Packed<Count>& to, const Comm& /*comm*/) {
-  items.pack(0, to.take(items.bytes()), items.bytes());
+  copy(items, 0, to.take(items.bytes()), 0, items.bytes());
 }
 
 template <class Count>
 void unpack(const Packed<Count>& from, const Buffer& items, const Comm& /*comm*/) {
-  items.unpack(0, from.take(items.bytes()), items.bytes());
+  copy(from.take(items.bytes()), 0, items, 0, items.bytes());
 }
 
 inline std::size_t pack_size(const Buffer& items, const Comm& /*comm*/) { return items.bytes(); }

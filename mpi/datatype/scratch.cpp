@@ -4,10 +4,14 @@
 
 namespace weft {
 
-Scratch::Scratch(Pool& pool, const Buffer& model) {
+Scratch::Scratch(Pool& pool, const Buffer& model, Gpu* gpu) {
+  const auto allocate = [&](std::size_t bytes) {
+    memory_ = {gpu != nullptr ? gpu->allocate(bytes) : pool.allocate(bytes), Free{gpu}};
+  };
   Datatype* type = model.type();
   if (type == nullptr || model.count() == 0) {
-    *this = Scratch(pool, model.bytes());
+    allocate(model.bytes());
+    buffer_ = Buffer(memory_.get(), model.bytes(), gpu);
     return;
   }
   // Items run backwards when the extent is negative. The base keeps the alignment that an allocation has.
@@ -21,8 +25,8 @@ Scratch::Scratch(Pool& pool, const Buffer& model) {
       std::clamp(std::min<std::ptrdiff_t>(type->lb, 0), type->true_lb - largest_struct, type->true_lb);
   const std::ptrdiff_t item_end = std::clamp(type->lb + type->extent, true_ub + alignment, true_ub + largest_struct);
   const std::ptrdiff_t lowest = (item_start + std::min<std::ptrdiff_t>(last_item, 0)) & -alignment;
-  memory_.reset(pool.allocate(item_end + std::max<std::ptrdiff_t>(last_item, 0) - lowest));
-  buffer_ = Buffer(displaced(memory_.get(), -lowest), model.count(), *type);
+  allocate(item_end + std::max<std::ptrdiff_t>(last_item, 0) - lowest);
+  buffer_ = Buffer(displaced(memory_.get(), -lowest), model.count(), *type, gpu);
 }
 
 }  // namespace weft

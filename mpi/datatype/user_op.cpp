@@ -39,7 +39,12 @@ void UserOp::accumulate(const Buffer& in, const Buffer& inout) const {
 
 // The operands keep their order even if the operation is said to commute, so that all ranks get the same bits.
 void UserOp::combine(const Buffer& left, const Buffer& right, const Buffer& out) const {
-  if (out.base() == left.base() && out.base() != right.base()) {
+  if (gpu_among(left, right, out) != nullptr) {
+    // The program's function runs on the host.
+    const Scratch result = Scratch::host_copy(process_.pool, right);
+    accumulate(Scratch::host_copy(process_.pool, left).buffer(), result.buffer());
+    copy(result.buffer(), out);
+  } else if (out.base() == left.base() && out.base() != right.base()) {
     const Scratch result(process_.pool, out);
     combine(left, right, result.buffer());
     copy(result.buffer(), out);

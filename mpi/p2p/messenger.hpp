@@ -127,9 +127,9 @@ class Messenger final : private Sink {
   // An unexpected message costs its receiver its bytes and some bookkeeping.
   static constexpr std::size_t credit_for(std::size_t bytes) { return bytes + 256; }
 
-  // A contiguous buffer takes any bytes, since programs send MPI_BYTE and MPI_PACKED to those of other types.
+  // A buffer with no gaps takes any bytes, since programs send MPI_BYTE and MPI_PACKED to those of other types.
   WEFT_INLINE static bool surely_fits(std::size_t bytes, const Buffer& buffer) {
-    return bytes == buffer.bytes() || (bytes < buffer.bytes() && buffer.is_contiguous());
+    return bytes == buffer.bytes() || (bytes < buffer.bytes() && buffer.is_dense());
   }
 
   Peer& find_peer(PeerId id);
@@ -168,12 +168,13 @@ class Messenger final : private Sink {
   static void note_match(Receive& receive, const Envelope& envelope, std::size_t bytes);
   void take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body, std::size_t bytes);
   void take_push(Receive& receive, Peer& peer, PacketKind kind, const Offer& offer);
-  void take_offer(Receive& receive, Peer& peer, const Offer& offer);
+  void take_offer(Receive& receive, Peer& peer, const Offer& offer, const std::byte* loan);
   bool try_fetch(Receive& receive, Peer& peer, const Offer& offer);
   Method choose_method(Receive& receive, Peer& peer, const Offer& offer);
   Receive& find_receive(int id) const;
   static void store(Receive& receive, const std::byte* body, std::size_t bytes);
-  void on_offer(Peer& peer, const Header& header, const Offer& offer);
+  void on_offer(Peer& peer, const Header& header, const std::byte* body);
+  void on_data(Peer& peer, const Header& header, const std::byte* body);
   void on_pushed_data(Peer& peer, const std::byte* body, std::size_t bytes);
   void on_withdraw(Peer& peer, int send_id);
   void finish_if_complete(Receive& receive, Peer& peer);

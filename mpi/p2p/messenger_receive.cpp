@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "mpi/datatype/queries.hpp"
+#include "mpi/p2p/gpu_lane.hpp"
 #include "mpi/p2p/messenger.hpp"
 
 namespace weft {
@@ -78,14 +79,12 @@ WEFT_NOINLINE void Messenger::deliver_other(Peer& peer, const Header& header, co
   switch (kind_of(header)) {
     case PacketKind::offer:
     case PacketKind::push:
-    case PacketKind::push_and_await_match: return on_offer(peer, header, read_body<Offer>(header, body));
+    case PacketKind::push_and_await_match: return on_offer(peer, header, body);
     case PacketKind::pushed_data: return on_pushed_data(peer, body, header.length);
     case PacketKind::accept: return on_accept(header, read_body<Accept>(header, body));
-    case PacketKind::data: {
-      Receive& receive = find_receive(header.source);
-      store(receive, body, header.length);
-      return finish_if_complete(receive, peer);
-    }
+    case PacketKind::data:
+    case PacketKind::block: return on_data(peer, header, body);
+    case PacketKind::block_read: require_of_packet(peer.unreturned_blocks-- > 0); return;
     case PacketKind::written: {
       Receive& receive = find_receive(header.source);
       require_of_packet(header.context <= receive.expected);
@@ -101,26 +100,32 @@ WEFT_NOINLINE void Messenger::deliver_other(Peer& peer, const Header& header, co
 }
 
 Arrival& Messenger::hold(Peer& peer, const Header& header, const Offer& offer) {
-  const std::size_t bytes = kind_of(header) == PacketKind::offer ? 0 : std::size_t{offer.bytes};
+  const std::size_t bytes =
+      kind_of(header) == PacketKind::offer ? header.length - sizeof offer : std::size_t{offer.bytes};
   auto* arrival =
       new (pool_.allocate(sizeof(Arrival) + bytes)) Arrival(envelope_of(header), peer, kind_of(header), offer);
   unexpected_.push(*arrival);
   return *arrival;
 }
 
-void Messenger::on_offer(Peer& peer, const Header& header, const Offer& offer) {
+void Messenger::on_offer(Peer& peer, const Header& header, const std::byte* body) {
   const PacketKind kind = kind_of(header);
+  const bool has_loan = header.length == sizeof(LendingOffer);
+  const Offer offer = has_loan ? read_body<LendingOffer>(header, body).offer : read_body<Offer>(header, body);
+  const std::byte* const loan = body + sizeof offer;
+  require_of_packet(has_loan == (offer.exposure == Exposure::by_loan) && (!has_loan || kind == PacketKind::offer));
   require_of_packet(peer.push_receive == nullptr && peer.push_arrival == nullptr &&
                     (!is_push(kind) || offer.bytes <= traits_.eager_limit));
   Receive* receive = posted_.first_accepting(envelope_of(header));
   if (receive == nullptr) {
     Arrival& arrival = hold(peer, header, offer);
+    if (has_loan) copy_bytes(arrival.data(), loan, sizeof(Loan));
     if (is_push(kind) && offer.bytes > 0) peer.push_arrival = &arrival;
     return;
   }
   posted_.remove(*receive);
   note_match(*receive, envelope_of(header), offer.bytes);
-  if (!is_push(kind)) return take_offer(*receive, peer, offer);
+  if (!is_push(kind)) return take_offer(*receive, peer, offer, loan);
   take_push(*receive, peer, kind, offer);
   peer.push_receive = receive;
   on_pushed_data(peer, nullptr, 0);
@@ -133,7 +138,7 @@ void Messenger::start(Receive& receive, Arrival& arrival) {
     take_whole(receive, peer, arrival.envelope, arrival.data(), bytes);
   } else if (arrival.kind == PacketKind::offer) {
     note_match(receive, arrival.envelope, bytes);
-    take_offer(receive, peer, arrival.offer);
+    take_offer(receive, peer, arrival.offer, arrival.data());
   } else {
     note_match(receive, arrival.envelope, bytes);
     take_push(receive, peer, arrival.kind, arrival.offer);
@@ -168,6 +173,22 @@ void Messenger::on_pushed_data(Peer& peer, const std::byte* body, std::size_t by
   copy_bytes(arrival->data() + arrival->arrived, body, bytes);
   arrival->arrived += static_cast<std::uint32_t>(bytes);
   if (arrival->arrived == arrival->offer.bytes) peer.push_arrival = nullptr;
+}
+
+void Messenger::on_data(Peer& peer, const Header& header, const std::byte* body) {
+  Receive& receive = find_receive(header.source);
+  Gpu* const gpu = receive.buffer.gpu();
+  const bool is_block = kind_of(header) == PacketKind::block;
+  if (gpu == nullptr && !is_block) {
+    store(receive, body, header.length);
+  } else {
+    const std::size_t bytes = is_block ? std::size_t{header.context} : std::size_t{header.length};
+    require_of_packet(gpu != nullptr && bytes <= receive.expected - receive.arrived);
+    is_block ? gpu->lane(peer).take_block(receive, header, body) : gpu->lane(peer).take_packet(receive, body, bytes);
+    if (is_block) notify(peer, {.header = control_header(PacketKind::block_read, 0), .accept = {}});
+    receive.arrived += bytes;
+  }
+  finish_if_complete(receive, peer);
 }
 
 // What does not fit the buffer is dropped: a truncated message is still drained.
@@ -209,7 +230,7 @@ Method Messenger::choose_method(Receive& receive, Peer& peer, const Offer& offer
 }
 
 // The sender supplies the front of the message, and this end fetches the rest.
-void Messenger::take_offer(Receive& receive, Peer& peer, const Offer& offer) {
+void Messenger::take_offer(Receive& receive, Peer& peer, const Offer& offer, const std::byte* loan) {
   if (offer.exposure == Exposure::to_adapter && try_fetch(receive, peer, offer)) return;
   const std::size_t bytes = receive.outcome.bytes;
   receive.method = choose_method(receive, peer, offer);
@@ -230,7 +251,12 @@ void Messenger::take_offer(Receive& receive, Peer& peer, const Offer& offer) {
     }
     if (receive.accepted_at != 0) receive.own_seconds = device_->now() - receive.accepted_at;
   }
-  notify(peer, accept_notice(offer, receive.expected, {.receive_id = receive.id, .is_final = 1}));
+  Gpu* const gpu = bytes > 0 ? receive.buffer.gpu() : nullptr;
+  if (gpu != nullptr && offer.exposure == Exposure::by_loan && gpu->lane(peer).try_fetch(loan, receive.buffer, bytes)) {
+    receive.expected = 0;
+  }
+  notify(peer, accept_notice(offer, receive.expected,
+                             {.receive_id = receive.id, .is_final = 1, .wants_blocks = gpu != nullptr}));
   finish_if_complete(receive, peer);
 }
 

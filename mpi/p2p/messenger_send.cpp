@@ -1,6 +1,7 @@
 // The sending end of the message protocol.
 #include <algorithm>
 
+#include "mpi/p2p/gpu_lane.hpp"
 #include "mpi/p2p/messenger.hpp"
 
 namespace weft {
@@ -44,20 +45,27 @@ bool Messenger::flush_sends(Peer& peer) {
 bool Messenger::try_announce(Send& send) {
   Peer& peer = send.peer;
   const std::size_t bytes = send.buffer.bytes();
-  const bool is_eager = bytes <= traits_.eager_limit && peer.credit >= credit_for(bytes);
+  // Each packet of a push would be a copy of its own out of a GPU.
+  const bool is_eager = bytes <= (send.buffer.gpu() != nullptr ? immediate_limit_ : traits_.eager_limit) &&
+                        peer.credit >= credit_for(bytes);
   const bool awaits_match = !is_eager || send.mode == SendMode::synchronous;
   if (!awaits_match && bytes <= traits_.max_packet) {
     if (!try_send_part(send, envelope_header(PacketKind::whole, send.envelope, bytes))) return false;
   } else {
     if (awaits_match && send.id == 0) send.id = sends_.to_int(sends_.add(&send));
-    Offer offer{.bytes = bytes, .send_id = send.id};
+    LendingOffer body;
+    Offer& offer = body.offer = {.bytes = bytes, .send_id = send.id};
     if (!is_eager && send.buffer.is_contiguous() && !try_register(send, offer)) {
       offer.exposure = Exposure::to_link;
       offer.key = peer.link.expose(send.buffer.region(0, bytes));
+    } else if (Gpu* gpu = send.buffer.gpu();
+               !is_eager && gpu != nullptr && gpu->lane(peer).lend(send.buffer, body.loan)) {
+      offer.exposure = Exposure::by_loan;
     }
     const PacketKind pushing = awaits_match ? PacketKind::push_and_await_match : PacketKind::push;
-    const Header header = envelope_header(is_eager ? pushing : PacketKind::offer, send.envelope, sizeof offer);
-    if (!try_send_packet(peer.link, header, &offer)) return false;
+    const Header header = envelope_header(is_eager ? pushing : PacketKind::offer, send.envelope,
+                                          offer.exposure == Exposure::by_loan ? sizeof body : sizeof offer);
+    if (!try_send_packet(peer.link, header, &body)) return false;
   }
   if (is_eager) {
     peer.credit -= credit_for(bytes);
@@ -69,9 +77,11 @@ bool Messenger::try_announce(Send& send) {
 }
 
 bool Messenger::try_supply(Send& send, PacketKind kind) const {
+  if (Gpu* gpu = send.buffer.gpu(); gpu != nullptr && kind == PacketKind::data)
+    return gpu->lane(send.peer).try_supply(send);
   while (send.supplied < send.wanted) {
     // The receiver has nothing to unpack until the first packet is packed, so scattered data starts with short ones.
-    const std::size_t ramp = send.buffer.is_contiguous() ? send.wanted : send.supplied + 4096;
+    const std::size_t ramp = send.buffer.is_dense() ? send.wanted : send.supplied + 4096;
     const std::size_t bytes = std::min({send.wanted - send.supplied, ramp, traits_.max_packet});
     if (!try_send_part(send, control_header(kind, send.receive_id, 0, bytes))) return false;
   }
@@ -130,6 +140,7 @@ void Messenger::on_accept(const Header& header, const Accept& accept) {
   if (wanted > send.wanted) {
     send.wanted = wanted;
     send.receive_id = accept.receive_id;
+    send.wants_blocks = accept.wants_blocks != 0 && peer.near != nullptr;
     // Packets are the way out of any trouble here: they carry the same bytes again.
     if (accept.wants_put != 0 && peer.link.put(send.buffer.region(0, wanted), accept.key) == Result::done &&
         try_send_packet(peer.link, control_header(PacketKind::written, send.receive_id, wanted))) {

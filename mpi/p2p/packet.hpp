@@ -5,6 +5,7 @@
 // knows where the data goes and may have fetched some or all of it by itself.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -23,12 +24,14 @@ enum class PacketKind : std::uint8_t {
   // The next bytes of the push that the sender last opened.
   pushed_data,
   // These have the number of a send or receive in `source`, and an amount in `context`.
-  accept,     // to a send: supply the bytes up to the amount. The body is an Accept
-  data,       // to a receive: the next bytes
-  written,    // to a receive: the amount has been put into its buffer
-  withdraw,   // about a send: forget its offer, unless it has matched
-  withdrawn,  // to a send: its offer is forgotten
-  credit,     // the amount may be sent eagerly again
+  accept,      // to a send: supply the bytes up to the amount. The body is an Accept
+  data,        // to a receive: the next bytes
+  written,     // to a receive: the amount has been put into its buffer
+  withdraw,    // about a send: forget its offer, unless it has matched
+  withdrawn,   // to a send: its offer is forgotten
+  block,       // to a receive: the amount is in a block of shared memory, which the body names
+  block_read,  // the oldest such block is free again
+  credit,      // the amount may be sent eagerly again
   // For the Service. mpi/rma/wire.hpp has the rest.
   one_sided,
 };
@@ -44,8 +47,11 @@ class Service {
   ~Service() = default;
 };
 
-// How a receiver may read an offered message by itself: with Link::get(), or with RemoteAccess::get().
-enum class Exposure : std::uint8_t { none, to_link, to_adapter };
+// How a receiver may read an offered message by itself: with Link::get(), RemoteAccess::get() or its GPU.
+enum class Exposure : std::uint8_t { none, to_link, to_adapter, by_loan };
+
+// Follows an Offer whose data lies on a GPU, and says how another process on the node can read it.
+using Loan = std::array<std::uint64_t, 16>;
 
 struct Offer {
   Little<std::uint64_t> bytes = 0;
@@ -55,11 +61,17 @@ struct Offer {
   RemoteKey key = {};
 };
 
+struct LendingOffer {
+  Offer offer;
+  Loan loan;
+};
+
 struct Accept {
   Little<std::int32_t> receive_id = 0;
   std::uint8_t is_final = 0;  // the receiver needs nothing more from the sender's buffer
   std::uint8_t wants_put = 0;
-  std::uint8_t spare[2] = {};
+  std::uint8_t wants_blocks = 0;
+  std::uint8_t spare = 0;
   RemoteKey key = {};
 };
 

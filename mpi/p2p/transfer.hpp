@@ -50,7 +50,8 @@ class Send final : public Request, public Completion {
   bool is_queued = false;    // in one of its peer's lists
   bool is_released = false;  // no accept is to come
   bool wants_withdrawal = false;
-  int id = 0;  // while it is not released
+  bool wants_blocks = false;  // its receiver can take blocks of shared memory instead of packets
+  int id = 0;                 // while it is not released
   int receive_id = 0;
   int borrowed = 0;  // packets that the device is still sending out of the buffer
   std::size_t supplied = 0;
@@ -125,6 +126,8 @@ struct Peer {
   // Where the data of the peer's open push goes.
   Receive* push_receive = nullptr;
   Arrival* push_arrival = nullptr;
+
+  std::size_t unreturned_blocks = 0;  // that it was given and has yet to read
 
   std::unique_ptr<MethodChooser> chooser;
   double last_timed_at = 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "mpi/gpu/locate.hpp"
 #include "mpi/rma/one_sided.hpp"
 
 namespace weft {
@@ -62,7 +63,7 @@ WEFT_INLINE bool try_update_directly(Window& window, Action action, Operator wha
 }
 
 WEFT_INLINE bool is_like(const Buffer& buffer, const Remote& remote) {
-  return buffer.type() == remote.type && buffer.count() == remote.count;
+  return buffer.type() == remote.type && buffer.count() == remote.count && buffer.gpu() == nullptr;
 }
 
 template <Ending How>
@@ -106,6 +107,10 @@ WEFT_INLINE Request* get_accumulate(const Buffer& origin, const Buffer& result, 
   return access_slowly(window, Action::get_accumulate, &op, origin, result, remote, How);
 }
 
+WEFT_INLINE Buffer item_at(const void* address, const Remote& remote, const Window& window) {
+  return {address, 1, *remote.type, gpu_of(window.process, address, 1)};
+}
+
 }  // namespace rma
 
 // What these have started is complete after a flush, or at the end of its epoch.
@@ -125,7 +130,7 @@ WEFT_INLINE void get_accumulate(const Buffer& origin, const Buffer& result, cons
 
 // In these two, `remote` is one item of a predefined datatype.
 WEFT_INLINE void fetch_and_op(const void* origin, void* result, const Remote& remote, const Op& op, Window& window) {
-  get_accumulate({origin, 1, *remote.type}, {result, 1, *remote.type}, remote, op, window);
+  get_accumulate(rma::item_at(origin, remote, window), rma::item_at(result, remote, window), remote, op, window);
 }
 
 WEFT_INLINE void compare_and_swap(const void* origin, const void* expected, void* result, const Remote& remote,
@@ -134,14 +139,15 @@ WEFT_INLINE void compare_and_swap(const void* origin, const void* expected, void
   constexpr std::size_t widest_integer = 16;
   const std::size_t bytes = std::min(remote.type->size, widest_integer);
   std::array<std::byte, 2 * widest_integer> operands;
-  copy_bytes(operands.data(), static_cast<const std::byte*>(origin), bytes);
-  copy_bytes(&operands[bytes], static_cast<const std::byte*>(expected), bytes);
-  if (rma::try_update_directly(window, Action::compare_and_swap, Operator::replace, remote, operands.data(),
-                               static_cast<std::byte*>(result))) {
+  rma::item_at(origin, remote, window).pack(0, operands.data(), bytes);
+  rma::item_at(expected, remote, window).pack(0, &operands[bytes], bytes);
+  const Buffer before = rma::item_at(result, remote, window);
+  if (before.gpu() == nullptr && rma::try_update_directly(window, Action::compare_and_swap, Operator::replace, remote,
+                                                          operands.data(), static_cast<std::byte*>(result))) {
     return;
   }
-  rma::access_slowly(window, Action::compare_and_swap, nullptr, {operands.data(), 2, *remote.type},
-                     {result, 1, *remote.type}, remote, rma::Ending::with_epoch);
+  rma::access_slowly(window, Action::compare_and_swap, nullptr, {operands.data(), 2, *remote.type}, before, remote,
+                     rma::Ending::with_epoch);
 }
 
 }  // namespace weft

@@ -261,8 +261,9 @@ class AdapterRoute final : public MessageRoute {
     Transfer& transfer = *new (process_.pool) Transfer(*this, target, access, 0, access.bytes);
     transfer.is_put = is_put;
     const Buffer* local = is_put ? &access.source : &access.result;
-    if (!has_long_runs(*local, shortest_local_run)) {
-      transfer.stage = is_put ? Scratch::packed_copy(process_.pool, *local) : Scratch(process_.pool, access.bytes);
+    if (local->gpu() != nullptr || !has_long_runs(*local, shortest_local_run)) {
+      transfer.stage = Scratch(process_.pool, access.bytes);
+      if (is_put) copy(*local, transfer.stage.buffer());
       local = &transfer.stage.buffer();
     }
     std::vector<Region> regions = regions_of(*local, access.bytes);

@@ -7,6 +7,7 @@
 #include "devices/remote_access.hpp"
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
+#include "mpi/gpu/locate.hpp"
 #include "mpi/rma/epochs.hpp"
 #include "mpi/rma/hints.hpp"
 #include "mpi/rma/one_sided.hpp"
@@ -133,6 +134,10 @@ class Builder {
 
   Ref<Window> finish(Region memory, MPI_Aint unit) {
     describe(memory, unit);
+    // Only its owner can reach a GPU's memory.
+    const bool may_be_on_gpu =
+        window_.is_dynamic() ? has_loaded_cuda(process_) : gpu_of(process_, memory.data, memory.size) != nullptr;
+    if (may_be_on_gpu) troubles_ |= no_foreign_memory | no_adapter;
     const bool is_on_node = window_.size == 1 || (has_shared_memory(process_) && is_one_job(*comm_.group));
     is_on_node ? provide_seats() : register_with_adapter();
     if (is_on_node || window_.size <= most_described || window_.flavor == MPI_WIN_FLAVOR_SHARED) {
@@ -297,6 +302,9 @@ void win_free(Process& process, Owned<Window, MPI_Win> window) {
 }
 
 void win_attach(Window& window, Region memory) {
+  if (window.is_on_node && gpu_of(window.process, memory.data, memory.size) != nullptr) {
+    fail(MPI_ERR_RMA_ATTACH, "the memory is on a GPU, but the window was made before the program's first CUDA call");
+  }
   const Spans::Span span{reinterpret_cast<std::uintptr_t>(memory.data), memory.size};
   if (change_attached(window, [&] { return window.exposed.add(span); })) return;
   fail(MPI_ERR_RMA_ATTACH, "the memory overlaps some that is already attached to the window");

@@ -6,6 +6,8 @@
 #include <mutex>
 
 #include "mpi/datatype/scratch.hpp"
+#include "mpi/gpu/locate.hpp"
+#include "mpi/rma/gpu_memory.hpp"
 #include "mpi/rma/offer.hpp"
 #include "mpi/rma/waiting.hpp"
 #include "mpi/rma/window.hpp"
@@ -163,8 +165,10 @@ void access_mapped(Window& window, const Target& target, std::byte* base, const 
   if (window.is_dynamic()) require_covered(window, target, window.exposed, access);
   const Verb& verb = access.verb;
   if (!verb.is_atomic()) {
-    const Buffer there(displaced(base, reinterpret_cast<std::ptrdiff_t>(access.remote.base())), access.remote.count(),
-                       *access.remote.type());
+    const std::byte* const start = displaced(base, reinterpret_cast<std::ptrdiff_t>(access.remote.base()));
+    Datatype& type = *access.remote.type();
+    const Buffer there(start, access.remote.count(), type,
+                       window.is_on_node ? nullptr : gpu_of(window.process, start, 1, &type));
     return verb.fetches() ? copy(there, 0, access.result, 0, access.bytes)
                           : copy(access.source, 0, there, 0, access.bytes);
   }
@@ -173,6 +177,7 @@ void access_mapped(Window& window, const Target& target, std::byte* base, const 
   for_each_staged(
       pool, access, {.bytes = staged_bytes, .unit = verb.element_bytes},
       [&](const Piece& piece, const std::byte* source, std::byte* result) {
+        if (!window.is_on_node) return perform_at_home(window, verb, piece, source, result);
         std::byte* const run = target.seat != nullptr ? memory.address_of(piece) : nullptr;
         if (run != nullptr &&
             try_processor_atomic(verb, {*window.own_seat, *target.seat, run, source, result}, piece.bytes)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "mpi/rma/gpu_memory.hpp"
 #include "mpi/rma/offer.hpp"
 
 namespace weft::rma {
@@ -196,7 +197,7 @@ void Server::on_access(const Incoming& in, const Header& header, const std::byte
                     (result_bytes <= max_packet_ || in.link.peer().job != process_.self().job));
   const auto perform_into = [&](std::byte* result) {
     const Updating updating(verb.is_atomic() ? in.window.own_seat : nullptr, in.window.seats);
-    perform(verb, MappedMemory(in.window.base), piece, source, result, process_.pool);
+    perform_at_home(in.window, verb, piece, source, result);
     return true;
   };
   if (in.command.say == Say::offer) {

@@ -39,7 +39,8 @@ WEFT_INLINE void transfer(const Shmem& state, const Buffer& local, const void* r
 }
 
 template <Direction Way>
-WEFT_INLINE void transfer_bytes(Call call, const void* local, const void* remote, std::size_t bytes, int pe, Over over) {
+WEFT_INLINE void transfer_bytes(Call call, const void* local, const void* remote, std::size_t bytes, int pe,
+                                Over over) {
   enter(call, [&](const Shmem& state) {
     const int target = world_pe(state, call, pe);
     if (bytes > 0) transfer<Way>(state, {local, bytes}, remote, *state.byte, target, over);
@@ -112,7 +113,8 @@ void update_at(Shmem& state, Place place, const Update& change, int pe) {
   Window& window = *place.window;
   const Remote word{pe, place.offset, 1, (change.bytes == 8 ? state.word64 : state.word32).get()};
   if (change.what == Atomic::set_if_equal) {
-    compare_and_swap(change.operand, change.expected, &not_null(static_cast<char*>(change.result), "fetch"), word, window);
+    compare_and_swap(change.operand, change.expected, &not_null(static_cast<char*>(change.result), "fetch"), word,
+                     window);
   } else if (const Op& op = *state.atomic_ops[static_cast<int>(change.what)]; change.result != nullptr) {
     fetch_and_op(change.operand, change.result, word, op, window);
   } else {

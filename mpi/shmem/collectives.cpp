@@ -93,13 +93,15 @@ int alltoall(Call call, Members members, const Strided& data) {
   });
 }
 
-int reduce(Call call, Members members, void* dest, const void* source, std::size_t count, MPI_Datatype type, MPI_Op op) {
+int reduce(Call call, Members members, void* dest, const void* source, std::size_t count, MPI_Datatype type,
+           MPI_Op op) {
   return among(call, members, [&](Shmem& state, Comm& comm) {
     Datatype& element = arg::object(state.process, arg::Named{type, "type"});
     const std::size_t items = arg::count_of(arg::Named{static_cast<MPI_Count>(count), "nreduce"}, element);
     const Reducer reducer(arg::object(state.process, arg::Named{op, "op"}), element);
-    run_collective(comm, allreduce,
-                   Reduction{checked("source", {source, items, element}), checked("dest", {dest, items, element}), reducer});
+    run_collective(
+        comm, allreduce,
+        Reduction{checked("source", {source, items, element}), checked("dest", {dest, items, element}), reducer});
   });
 }
 

@@ -40,7 +40,8 @@ void Symmetric::add_to_heap(std::size_t bytes, std::size_t alignment) {
   void* start = nullptr;
   const Ref<Window> window = win_allocate(bytes, 1, hints, world_, start);
   win_lock_all(MPI_MODE_NOCHECK, *window);
-  stretches_.insert(stretches_.begin(), {reinterpret_cast<std::uintptr_t>(start), bytes, window, alignment, {{0, bytes}}});
+  stretches_.insert(stretches_.begin(),
+                    {reinterpret_cast<std::uintptr_t>(start), bytes, window, alignment, {{0, bytes}}});
   heap_bytes_ += bytes;
 }
 
@@ -75,7 +76,8 @@ void Symmetric::free(void* block) {
   const std::size_t bytes = size_of(block);
   blocks_.erase(block);
   const Place place = find(block, bytes);
-  const auto stretch = std::ranges::find(stretches_, place.window, [](const Stretch& each) { return each.window.get(); });
+  const auto stretch =
+      std::ranges::find(stretches_, place.window, [](const Stretch& each) { return each.window.get(); });
   stretch->give_back(place.offset, bytes);
   // The newest stays, so that a loop which allocates and frees does not make a window each time.
   for (std::size_t index = stretches_.size() - 1; index > 0; --index) {

@@ -50,7 +50,7 @@ class Symmetric {
     std::uintptr_t start;
     std::size_t bytes;
     Ref<Window> window;
-    std::size_t alignment = 0;                    // that its start has on every PE
+    std::size_t alignment = 0;                     // that its start has on every PE
     std::map<std::size_t, std::size_t> gaps = {};  // their lengths by offset
   };
 

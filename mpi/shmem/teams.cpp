@@ -20,7 +20,8 @@ void make_team(Shmem& state, Comm& parent, RankRange members, const NewTeam& mad
 
 PeTeam& team_of(const Shmem& state, shmem_team_t handle) {
   if (PeTeam* team = state.teams.find(handle)) return *team;
-  fail(MPI_ERR_COMM, "the team ", handle == SHMEM_TEAM_INVALID ? "is SHMEM_TEAM_INVALID" : "was destroyed or never made");
+  fail(MPI_ERR_COMM, "the team ",
+       handle == SHMEM_TEAM_INVALID ? "is SHMEM_TEAM_INVALID" : "was destroyed or never made");
 }
 
 TeamContext& context_of(const Shmem& state, shmem_ctx_t handle) {
@@ -35,7 +36,8 @@ void check_pe(const Comm& team, int pe, const char* name) {
 bool lies_within(RankRange members, const Comm& parent) {
   const std::int64_t last = members.first + (std::int64_t{members.count} - 1) * members.stride;
   return members.count > 0 && (members.stride != 0 || members.count == 1) &&
-         std::min<std::int64_t>(members.first, last) >= 0 && std::max<std::int64_t>(members.first, last) < parent.size();
+         std::min<std::int64_t>(members.first, last) >= 0 &&
+         std::max<std::int64_t>(members.first, last) < parent.size();
 }
 
 Ref<Comm> comm_among(const Comm& parent, RankRange members, Context context) {

@@ -81,7 +81,8 @@ TEST_F(CollectiveHall, ThoseWhoWaitServeMessagesAndWakeForALateRank) {
 class ForcedHall : public CollectiveHall {
   void SetUp() override {
     const char* algorithm = std::getenv("WEFT_ALGORITHM");
-    if (algorithm == nullptr || std::string_view(algorithm) != "on_node") GTEST_SKIP() << "needs WEFT_ALGORITHM=on_node";
+    if (algorithm == nullptr || std::string_view(algorithm) != "on_node")
+      GTEST_SKIP() << "needs WEFT_ALGORITHM=on_node";
   }
 };
 
@@ -103,7 +104,9 @@ TEST_F(ForcedHall, RanksThatDisagreeGetAnErrorAndNoWrongResultLater) {
     std::vector<int> terms(rank == 0 ? 1 : 40);
     return MPI_Allreduce(MPI_IN_PLACE, terms.data(), static_cast<int>(terms.size()), MPI_INT, MPI_SUM, subject);
   };
-  const auto differing_calls = [&](MPI_Comm subject) { return rank == 0 ? MPI_Barrier(subject) : differing_counts(subject); };
+  const auto differing_calls = [&](MPI_Comm subject) {
+    return rank == 0 ? MPI_Barrier(subject) : differing_counts(subject);
+  };
   for (const auto& mistake : std::vector<std::function<int(MPI_Comm)>>{differing_counts, differing_calls}) {
     MPI_Comm fresh = MPI_COMM_NULL;
     MPI_Comm_dup(comm, &fresh);

@@ -37,7 +37,7 @@ def name_table(sections: list[Section], form: str) -> str:
 
 
 def windows_exports(functions: list[Function], openshmem: shmem.Table) -> str:
-    extensions = re.findall(r"^int (MPIX_\w+)", (API / "mpi-ext.h").read_text(encoding="utf-8"), re.MULTILINE)
+    extensions = re.findall(r"^int (MPIX_\w+)", (API / "mpi-ext.h.in").read_text(encoding="utf-8"), re.MULTILINE)
     standard = "".join(f"  P{function.name}\n  {function.name} = P{function.name}\n" for function in functions)
     standard += "".join(f"  p{each.name}\n  {each.name} = p{each.name}\n" for each in shmem.functions_of(openshmem))
     return "EXPORTS\n" + standard + "".join(f"  {name}\n" for name in extensions)
