@@ -15,7 +15,8 @@ void copy_long(std::byte* to, const std::byte* from, std::size_t bytes);
 template <std::size_t Width>
 WEFT_INLINE void copy_both_ends(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to, from, Width);
-  std::memcpy(to + bytes - Width, from + bytes - Width, Width);
+  // A word that is put into a window is stored once, or it could undo what its owner has written in between.
+  if (bytes != Width) std::memcpy(to + bytes - Width, from + bytes - Width, Width);
 }
 
 // Avoids the call for the few bytes that most messages have. Null pointers are fine when `bytes` is 0.

@@ -62,6 +62,7 @@ void admit_threads(Process& process) {
   if (!process.lock.is_on() && process.thread_level <= MPI_THREAD_FUNNELED && !is_thread_main(process)) {
     fail(MPI_ERR_OTHER, "only the main thread may make this call, unless MPI_Init_thread asks for MPI_THREAD_MULTIPLE");
   }
+  process.has_admitted_threads = true;
   process.lock.set_on(true);
 }
 
@@ -81,7 +82,8 @@ int init_thread(Process& process, int* argc, char*** argv, int required) {
   process.thread_level = required;
   process.was_initialized = true;
   // Sessions and tools make their own promises about threads.
-  process.lock.set_on(process.thread_level == MPI_THREAD_MULTIPLE || process.users > 1 || process.tools_need_lock);
+  if (required == MPI_THREAD_MULTIPLE) process.has_admitted_threads = true;
+  process.lock.set_on(process.users > 1 || process.has_admitted_threads);
   meet_parents(*process.comms.find(MPI_COMM_WORLD));
   return process.thread_level;
 }

@@ -73,7 +73,7 @@ struct Process {
   std::thread::id main_thread;
   int users = 0;  // the open sessions, and the world between MPI_Init and MPI_Finalize
   bool is_device_closed = false;
-  bool tools_need_lock = false;
+  bool has_admitted_threads = false;  // the lock then stays on
   std::vector<std::string> main_arguments;
   std::array<int, MPI_UNIVERSE_SIZE - MPI_TAG_UB + 1> predefined_attributes{};  // a program gets pointers to these
   Keyvals keyvals;

@@ -287,6 +287,8 @@ Ref<Window> win_create_dynamic(const Info& hints, Comm& comm) {
 }
 
 void close_window(Window& window) {
+  // Once all are here the seats may be reused, and an offer that was taken back would seem to stand again.
+  if (window.is_on_node) one_sided(window.process).server.remove(window);
   run_collective(*window.comm, barrier);
   dismantle(window);
   if (!window.is_on_node) one_sided(window.process).helper.remove_user();

@@ -47,7 +47,7 @@ void Helper::stop() {
     const Unlocked unlocked(process_.lock);
     thread.join();
   }
-  const bool is_lock_needed = is_running_ || process_.users > 1 || process_.tools_need_lock;
+  const bool is_lock_needed = is_running_ || process_.users > 1 || process_.has_admitted_threads;
   if (!is_lock_needed && std::exchange(has_turned_lock_on_, false)) process_.lock.set_on(false);
 }
 

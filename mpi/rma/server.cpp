@@ -184,10 +184,13 @@ void Server::on_access(const Incoming& in, const Header& header, const std::byte
   const Piece piece = read_piece(header, body);
   const bool is_exposed = in.window.exposed.covers(piece);
   if (in.command.say == Say::check) return answer(in, is_exposed ? Say::reply : Say::refusal);
+  // An offer that was taken back can be read after its memory has been detached.
+  if (!is_exposed && in.command.say != Say::access)
+    return take_offer(in, 0, [](std::byte* /*result*/) { return false; });
   const std::byte* const source = body + piece.segments.size_bytes();
   const std::size_t source_bytes = header.length - piece.segments.size_bytes();
   if (in.command.say == Say::copy_offer) {
-    require_of_packet(is_exposed && piece.is_run() && source_bytes == sizeof(std::uint64_t));
+    require_of_packet(piece.is_run() && source_bytes == sizeof(std::uint64_t));
     return take_offer(
         in, 0, [&](std::byte* /*result*/) { return copy_for(in.window, in.rank, in.command.action, piece, source); });
   }
@@ -200,10 +203,7 @@ void Server::on_access(const Incoming& in, const Header& header, const std::byte
     perform_at_home(in.window, verb, piece, source, result);
     return true;
   };
-  if (in.command.say == Say::offer) {
-    require_of_packet(is_exposed);
-    return take_offer(in, result_bytes, perform_into);
-  }
+  if (in.command.say == Say::offer) return take_offer(in, result_bytes, perform_into);
   if (!is_exposed) return answer(in, Say::refusal);
   if (in.command.wants_reply) {
     answer(in.link, answer_from(in.window, {Say::reply, true}, result_bytes), perform_into);

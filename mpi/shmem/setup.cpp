@@ -53,7 +53,7 @@ int init(Call call, int requested, int* provided) {
       const std::size_t reserved = reserved_bytes();
       if (requested == SHMEM_THREAD_MULTIPLE) {
         admit_threads(process);
-      } else if (process.users == 0 && !process.tools_need_lock) {
+      } else if (process.users == 0 && !process.has_admitted_threads) {
         process.main_thread = std::this_thread::get_id();
         process.lock.set_on(false);
       }

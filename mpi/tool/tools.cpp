@@ -5,10 +5,7 @@
 namespace weft {
 
 int t_init_thread(Process& process, int required) {
-  if (required == MPI_THREAD_MULTIPLE) {
-    admit_threads(process);
-    process.tools_need_lock = true;
-  }
+  if (required == MPI_THREAD_MULTIPLE) admit_threads(process);
   if (!process.tools) process.tools = make_ref<Tools>(process);
   ++process.tools->users;
   return required;

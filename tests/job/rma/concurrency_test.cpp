@@ -229,5 +229,52 @@ TEST(TicketLock, ServesInTheOrderOfAsking) {
   EXPECT_TRUE(late_writer.try_enter(words));
 }
 
+using ShortLivedWindows = Job;
+
+// The target is outside MPI when the access comes, and next polls while its window or its memory is going away.
+TEST_F(ShortLivedWindows, AnAccessTakesEffectOnceThoughItsTargetHearsOfItLate) {
+  for (int turn = 0; turn < 40; ++turn) {
+    long word = 0;
+    const long one = 1;
+    MPI_Win window = MPI_WIN_NULL;
+    MPI_Win_create(&word, sizeof word, 1, MPI_INFO_NULL, comm, &window);
+    if (rank == 0) {
+      MPI_Win_lock(MPI_LOCK_SHARED, size - 1, 0, window);
+      MPI_Accumulate(&one, 1, MPI_LONG, size - 1, 0, 1, MPI_LONG, MPI_SUM, window);
+      MPI_Win_unlock(size - 1, window);
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+    MPI_Win_free(&window);
+    ASSERT_EQ(word, rank == size - 1 ? 1 : 0);
+  }
+}
+
+TEST_F(ShortLivedWindows, MemoryMayBeDetachedAsSoonAsAPutHasArrived) {
+  long word = 0;
+  const long one = 1;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Aint address = 0;
+  MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &window);
+  MPI_Win_attach(window, &word, sizeof word);
+  MPI_Get_address(&word, &address);
+  MPI_Bcast(&address, 1, MPI_AINT, size - 1, comm);
+  const int target = size - 1;
+  if (rank == 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, window);
+    MPI_Put(&one, 1, MPI_LONG, target, address, 1, MPI_LONG, window);
+    MPI_Win_unlock(target, window);
+  }
+  for (long seen = 0; rank == target && seen == 0;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, window);
+    seen = word;
+    MPI_Win_unlock(target, window);
+  }
+  MPI_Win_detach(window, &word);
+  EXPECT_EQ(MPI_Win_free(&window), MPI_SUCCESS);
+}
+
 }  // namespace
 }  // namespace weft::test
