@@ -11,6 +11,13 @@ export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export WEFT_WERROR=ON
 
+# The CUDA kernels are compiled too.
+if ! command -v nvcc >/dev/null && [ ! -x /usr/local/cuda/bin/nvcc ]; then
+  export CUDA_PATH=$WEFT_CACHE/cuda
+  [ -x "$CUDA_PATH/bin/nvcc" ] ||
+    micromamba create --quiet --yes --prefix "$CUDA_PATH" --channel conda-forge cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev
+fi
+
 # configure PRESET COMPILER_PACKAGES
 configure() {
   provide build test "$2"

@@ -6,4 +6,4 @@ source "$(dirname "$0")/common.sh"
 install_missing git clang-format-19
 mode=(--dry-run --Werror)
 [ "${1:-}" != --fix ] || mode=(-i)
-on_files '*.c' '*.h' '*.cpp' '*.hpp' -- clang-format-19 "${mode[@]}"
+on_files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' -- clang-format-19 "${mode[@]}"

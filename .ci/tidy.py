@@ -74,9 +74,9 @@ def units_of(build: Path) -> dict[Path, Unit]:
 
 
 def user_program(source: Path, build: Path) -> Unit:
-    """A source that no build compiles, because a test does so with the wrappers."""
+    """A source that no build here compiles: a test does so with the wrappers, or it is for another configuration."""
     compiler, standard = ("gcc", "-std=gnu17") if source.suffix == ".c" else ("g++", "-std=c++20")
-    return Unit(source, compiler, [standard, f"-I{build.resolve() / 'include'}"])
+    return Unit(source, compiler, [standard, f"-I{Path.cwd()}", f"-I{build.resolve() / 'include'}"])
 
 
 def main() -> int:

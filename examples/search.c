@@ -125,9 +125,9 @@ static Post open_post(const Graph* graph) {
   MPI_Alltoall(post.start, 1, MPI_INT, post.start_there, 1, MPI_INT, MPI_COMM_WORLD);
   MPI_Allgather(&post.start[size], 1, MPI_INT, post.set_there, 1, MPI_INT, MPI_COMM_WORLD);
   post.out = allocate(post.start[size], sizeof(int));
-  post.requests = allocate(2 * (size_t)size, sizeof(MPI_Request));
+  post.requests = (MPI_Request*)allocate(2 * (size_t)size, sizeof(MPI_Request));
   const MPI_Aint count = 2 * (MPI_Aint)post.start[size];
-  MPI_Win_allocate(count * (MPI_Aint)sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &post.in, &post.window);
+  MPI_Win_allocate(count * (MPI_Aint)sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&post.in, &post.window);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, post.window);
   for (MPI_Aint i = 0; i < count; i++) post.in[i] = 0;
   MPI_Win_sync(post.window);
@@ -137,7 +137,7 @@ static Post open_post(const Graph* graph) {
 static void close_post(Post* post) {
   MPI_Win_unlock_all(post->window);
   MPI_Win_free(&post->window);
-  free(post->start), free(post->start_there), free(post->set_there), free(post->out), free(post->requests);
+  free(post->start), free(post->start_there), free(post->set_there), free(post->out), free((void*)post->requests);
 }
 
 /* Since all ranks hear from all, the bundles also say when the search is over. */

@@ -46,7 +46,8 @@ std::byte* Imports::open(std::uint64_t owner, const Export& allocation) {
   // The last few stay whatever their size, as a program that takes turns between large arrays needs them all.
   close_if([&](const Opened& old) {
     bytes += old.allocation.bytes;
-    return ++count >= most_open || (count > 3 && bytes > most_open_bytes);
+    ++count;
+    return count >= most_open || (count > 3 && bytes > most_open_bytes);
   });
   CUdeviceptr address = 0;
   if (context_.driver.cuIpcOpenMemHandle(&address, allocation.handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS) !=
