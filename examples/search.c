@@ -127,7 +127,8 @@ static Post open_post(const Graph* graph) {
   post.out = allocate(post.start[size], sizeof(int));
   post.requests = (MPI_Request*)allocate(2 * (size_t)size, sizeof(MPI_Request));
   const MPI_Aint count = 2 * (MPI_Aint)post.start[size];
-  MPI_Win_allocate(count * (MPI_Aint)sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&post.in, &post.window);
+  MPI_Win_allocate(count * (MPI_Aint)sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&post.in,
+                   &post.window);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, post.window);
   for (MPI_Aint i = 0; i < count; i++) post.in[i] = 0;
   MPI_Win_sync(post.window);

@@ -175,6 +175,7 @@ class GraphReader {
     const auto found = names_.find(to_lower(end.single()));
     if (found != names_.end()) return found->second;
     std::vector<std::string_view> names;
+    names.reserve(names_.size());
     for (const auto& entry : names_) names.push_back(entry.first);
     end.refuse(text("no node, switch or bus is named '", end.value, "'; ", suggest(end.value, names)));
   }

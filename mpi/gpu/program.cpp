@@ -20,6 +20,7 @@ class Writer {
   Word write(const Sequence& sequence) {
     if (const auto known = written_.find(&sequence); known != written_.end()) return known->second;
     std::vector<Loop> parts;
+    parts.reserve(sequence.parts.size());
     for (const Layout& part : sequence.parts) parts.push_back(loop_of(part, part.sequence ? write(*part.sequence) : 0));
     const Word start = words.size();
     if (sequence.form == Sequence::Form::equal_runs) {

@@ -51,7 +51,7 @@ class Progress {
 
   // For the calls that return at once. A program will call again in a loop, so a failed test gives way to others.
   template <class Done>
-  bool test(Done done) {
+  bool test(const Done& done) {
     if (done()) return true;
     const bool happened = poll();
     if (done()) return true;

@@ -225,7 +225,9 @@ class AdapterRoute final : public MessageRoute {
   void issue(Transfer& transfer, Operation operation) {
     Result state = Result::retry;
     process_.progress().wait_until([&] {
-      if (state == Result::retry && (state = operation()) == Result::pending) ++transfer.operations;
+      if (state != Result::retry) return true;
+      state = operation();
+      if (state == Result::pending) ++transfer.operations;
       return state != Result::retry;
     });
   }

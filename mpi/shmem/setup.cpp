@@ -24,7 +24,7 @@ std::size_t reserved_bytes() {
   const double number = std::strtod(value.c_str(), &rest);
   const std::size_t power = std::string_view("\0kmgt", 5).find(static_cast<char>(std::tolower(*rest & 0xff)));
   const double bytes = power != std::string_view::npos ? std::ceil(number * std::pow(1024.0, power)) : -1;
-  if (rest == value.c_str() || !(bytes >= 0 && bytes < 0x1p62)) {
+  if (rest == value.c_str() || std::isnan(bytes) || bytes < 0 || bytes >= 0x1p62) {
     fail(MPI_ERR_ARG, "SHMEM_SYMMETRIC_SIZE is '", value, "', but it must be a size such as 512M or 1.5G");
   }
   return static_cast<std::size_t>(bytes);

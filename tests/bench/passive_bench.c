@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { SAMPLES = 2001, WORDS = 64, STOP = WORDS - 1 };
+enum { sample_count = 2001, word_count = 64, stop_tag = word_count - 1 };
 
 static int rank;
 
@@ -33,22 +33,22 @@ static void compute_until_set(const volatile int* flag) {
 }
 
 static double measure(MPI_Win win, int* words, int target_computes) {
-  static double times[SAMPLES];
-  words[STOP] = 0;
+  static double times[sample_count];
+  words[stop_tag] = 0;
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) {
-    for (int sample = 0; sample < SAMPLES; sample++) {
+    for (int sample = 0; sample < sample_count; sample++) {
       const double start = MPI_Wtime();
       put_word(win, 0, sample);
       times[sample] = MPI_Wtime() - start;
     }
-    put_word(win, STOP, 1);
-    qsort(times, SAMPLES, sizeof *times, ascending);
+    put_word(win, stop_tag, 1);
+    qsort(times, sample_count, sizeof *times, ascending);
   } else if (rank == 1 && target_computes) {
-    compute_until_set(&words[STOP]);
+    compute_until_set(&words[stop_tag]);
   }
   MPI_Barrier(MPI_COMM_WORLD);
-  return times[SAMPLES / 2] * 1e6;
+  return times[sample_count / 2] * 1e6;
 }
 
 static void report(const char* name, MPI_Win* win, int* words) {
@@ -59,7 +59,7 @@ static void report(const char* name, MPI_Win* win, int* words) {
 }
 
 int main(int argc, char** argv) {
-  static int own[WORDS];
+  static int own[word_count];
   int* given;
   int ranks;
   MPI_Win win;
@@ -72,10 +72,10 @@ int main(int argc, char** argv) {
   }
   if (rank == 0) printf("%-32s%10s%11s\n", "window", "inside MPI", "computing");
 
-  MPI_Win_allocate(sizeof own, sizeof *own, MPI_INFO_NULL, MPI_COMM_WORLD, &given, &win);
+  MPI_Win_allocate(sizeof own, sizeof *own, MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&given, &win);
   report("MPI_Win_allocate", &win, given);
 
-  MPI_Alloc_mem(sizeof own, MPI_INFO_NULL, &given);
+  MPI_Alloc_mem(sizeof own, MPI_INFO_NULL, (void*)&given);
   MPI_Win_create(given, sizeof own, sizeof *own, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
   report("MPI_Win_create, MPI_Alloc_mem", &win, given);
   MPI_Free_mem(given);

@@ -36,7 +36,8 @@ Sharing examine(const Options& options, const Plan& plan) {
 // process host writes to such a rank's memory only if computing counts, or if the memory is shared.
 std::string_view window_makers(const Options& options) {
   if (options.compute == "off") return "MPI_Win_allocate_shared* PMPI_Win_allocate_shared*";
-  return "MPI_Win_allocate* PMPI_Win_allocate* MPI_Win_create MPI_Win_create_c MPI_Win_create_dynamic PMPI_Win_create*";
+  return "MPI_Win_allocate* PMPI_Win_allocate* MPI_Win_create MPI_Win_create_c MPI_Win_create_dynamic PMPI_Win_create* "
+         "shmem_init* pshmem_init*";
 }
 
 // Empty if nothing speaks against fibers.
