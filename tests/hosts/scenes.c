@@ -131,7 +131,7 @@ static void ending(const char* way) {
 static double time_of_day(void) {
   struct timeval now;
   gettimeofday(&now, NULL);
-  return (double)now.tv_sec + 1e-6 * now.tv_usec;
+  return (double)now.tv_sec + 1e-6 * (double)now.tv_usec;
 }
 
 /* Rank 0 sleeps for an hour and then computes for two, while the last rank polls. */

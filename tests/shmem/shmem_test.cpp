@@ -28,7 +28,7 @@ TEST_F(Shmem, PesAreTheRanksOfTheWorld) {
   EXPECT_FALSE(shmem_pe_accessible(size));
 }
 
-TEST_F(Shmem, VariablesAndTheHeapAreSymmetricAndTheStackIsNot) {
+TEST_F(Shmem, VariablesAndTheHeapAreSymmetricAndOtherMemoryIsNot) {
   static int initialised = -1;
   static std::array<int, 5000> zeroed;
   int* const block = zeros<int>(1);
@@ -42,7 +42,7 @@ TEST_F(Shmem, VariablesAndTheHeapAreSymmetricAndTheStackIsNot) {
   const int* const mapped = static_cast<int*>(shmem_ptr(block, next));
   EXPECT_EQ(mapped != nullptr, shmem_team_n_pes(SHMEM_TEAM_SHARED) == size);
   EXPECT_TRUE(mapped == nullptr || *mapped == rank + 100);
-  EXPECT_FALSE(shmem_addr_accessible(&mapped, next));
+  EXPECT_FALSE(shmem_addr_accessible(&rank, next));
 }
 
 TEST_F(Shmem, RandomBlocksStayApartAndSymmetricAsTheHeapGrowsAndShrinks) {

@@ -2,13 +2,13 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { MOST_WORDS = 7 };
+enum { most_words = 7 };
 
-static int words_of(int rank) { return 1 + rank % MOST_WORDS; }
+static int words_of(int rank) { return 1 + rank % most_words; }
 
 int main(int argc, char** argv) {
   int rank, size, error_class;
-  int words[MOST_WORDS] = {0};
+  int words[most_words] = {0};
   MPI_Win win;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

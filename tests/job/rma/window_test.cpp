@@ -113,7 +113,7 @@ TEST_P(RmaMisuse, ArgumentsAreChecked) {
 INSTANTIATE_TEST_SUITE_P(Kinds, RmaMisuse, every_kind());
 
 TEST_F(Window, EachRankHasItsOwnSizeAndUnit) {
-  std::vector<int> words(2 * (rank + 1) * static_cast<std::size_t>(rank));
+  std::vector<int> words(static_cast<std::size_t>(rank) * 2 * (rank + 1));
   const auto unit_of = [](int owner) { return (owner + 1) * static_cast<int>(sizeof(int)); };
   MPI_Win win = MPI_WIN_NULL;
   MPI_Win_create(words.data(), std::ssize(words) * MPI_Aint{sizeof(int)}, unit_of(rank), MPI_INFO_NULL, comm, &win);
@@ -137,7 +137,7 @@ TEST_F(Window, EachRankHasItsOwnSizeAndUnit) {
   EXPECT_EQ(*static_cast<int*>(attribute(MPI_WIN_DISP_UNIT)), unit_of(rank));
   EXPECT_EQ(*static_cast<int*>(attribute(MPI_WIN_CREATE_FLAVOR)), MPI_WIN_FLAVOR_CREATE);
   EXPECT_EQ(*static_cast<int*>(attribute(MPI_WIN_MODEL)), MPI_WIN_UNIFIED);
-  expect_error(MPI_Win_attach(win, &win, 1), MPI_ERR_RMA_FLAVOR, "MPI_Win_create_dynamic");
+  expect_error(MPI_Win_attach(win, static_cast<void*>(&win), 1), MPI_ERR_RMA_FLAVOR, "MPI_Win_create_dynamic");
   MPI_Win_free(&win);
 }
 
