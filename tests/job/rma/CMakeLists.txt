@@ -24,4 +24,5 @@ endif()
 
 add_executable(rma_many_ranks many_ranks.c)
 target_link_libraries(rma_many_ranks PRIVATE mpi_abi)
-weft_job_test(rma_many_ranks ib-edr 1100 rma_many_ranks)
+add_test(NAME rma_many_ranks COMMAND mpiexec --net ib-edr -ppn 2 --sim-host fiber -n 1100 $<TARGET_FILE:rma_many_ranks>)
+set_tests_properties(rma_many_ranks PROPERTIES LABELS job TIMEOUT 300)
