@@ -27,7 +27,8 @@ Verb verb_in(Window& window, const Command& command, const Piece& piece) {
 bool copy_for(Window& window, int origin, Action action, const Piece& piece, const std::byte* source) {
   Little<std::uint64_t> address = 0;
   std::memcpy(&address, source, sizeof address);
-  const ForeignMemory& theirs = window.target(origin).private_memory();
+  // Not through a Target: this rank may still be making the window, and would not yet know how to set one up.
+  const ForeignMemory theirs(window.descriptions[origin].process);
   const std::span run(MappedMemory(window.base).address_of(piece), piece.bytes);
   return action == Action::put ? theirs.read(run, address) : theirs.write(run, address);
 }

@@ -250,6 +250,21 @@ TEST_F(ShortLivedWindows, AnAccessTakesEffectOnceThoughItsTargetHearsOfItLate) {
   }
 }
 
+TEST_F(ShortLivedWindows, ALongPutMayReachARankThatIsStillMakingTheWindow) {
+  const Bytes out = pattern(400'000, rank);
+  const int length = static_cast<int>(out.size());
+  for (int turn = 0; turn < 30; ++turn) {
+    Bytes exposed(out.size());
+    MPI_Win window = MPI_WIN_NULL;
+    MPI_Win_create(exposed.data(), length, 1, MPI_INFO_NULL, comm, &window);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, next, 0, window);
+    MPI_Put(out.data(), length, MPI_BYTE, next, 0, length, MPI_BYTE, window);
+    MPI_Win_unlock(next, window);
+    MPI_Win_free(&window);
+    ASSERT_TRUE(exposed == pattern(out.size(), previous));
+  }
+}
+
 TEST_F(ShortLivedWindows, MemoryMayBeDetachedAsSoonAsAPutHasArrived) {
   long word = 0;
   const long one = 1;
