@@ -45,5 +45,5 @@ add_library(weft_sim_launch STATIC
 target_link_libraries(weft_sim_launch PUBLIC weft_sim PRIVATE weft_toml)
 
 # What runs in `weft fit`.
-add_library(weft_sim_fit STATIC fit/benchmarks.cpp fit/cells.cpp fit/fit.cpp fit/fitted_file.cpp fit/tables.cpp)
+add_library(weft_sim_fit STATIC fit/benchmarks.cpp fit/cells.cpp fit/fit.cpp fit/fitted_file.cpp fit/tables.cpp fit/words.cpp)
 target_link_libraries(weft_sim_fit PUBLIC weft_sim_launch)

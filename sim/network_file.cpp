@@ -36,7 +36,38 @@ std::string place_of(const std::string& source, const toml::source_region& regio
   return text(source, ':', region.begin.line);
 }
 
+// The length of the string that `toml` starts with.
+std::size_t string_length(std::string_view toml) {
+  const char quote = toml.front();
+  const std::string triple(3, quote);
+  const std::string_view mark = toml.substr(0, toml.starts_with(triple) ? 3 : 1);
+  std::size_t at = mark.size();
+  while (at < toml.size() && !toml.substr(at).starts_with(mark)) at += quote == '"' && toml[at] == '\\' ? 2 : 1;
+  // Quotes just before the closing three belong to the string.
+  return std::min(toml.size(), mark.size() == 1 ? at + 1 : toml.find_first_not_of(quote, at));
+}
+
+// toml++ bounds the depth of brackets, but recurses once for each part of a dotted key.
+void check_key_depth(const std::string& source, std::string_view toml) {
+  constexpr int most_parts = 4;
+  int parts = 1;
+  for (std::size_t at = 0; at < toml.size();) {
+    const char letter = toml[at];
+    if (letter == '#') {
+      at = toml.find('\n', at);
+    } else {
+      at += letter == '"' || letter == '\'' ? string_length(toml.substr(at)) : 1;
+    }
+    if (letter == '=' || letter == ',' || letter == '\n') parts = 1;
+    if (letter == '.' && ++parts > most_parts) {
+      throw std::runtime_error(text(source, ':', 1 + std::ranges::count(toml.substr(0, at), '\n'),
+                                    ": too many dots; a key has at most two parts, as in node.latency"));
+    }
+  }
+}
+
 toml::table parse_toml(const std::string& source, std::string_view description) {
+  check_key_depth(source, description);
   try {
     return toml::parse(description);
   } catch (const toml::parse_error& error) {
@@ -73,7 +104,7 @@ Setting setting_of(const std::string& source, const std::string& key, const toml
 
 void flatten(const Setting& table, std::vector<Setting>& settings) {
   for (const Setting& item : table.items) {
-    if (item.kind == Setting::Kind::table) {
+    if (item.kind == Setting::Kind::table && !item.items.empty()) {
       flatten(item, settings);
     } else {
       settings.push_back(item);

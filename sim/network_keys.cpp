@@ -134,6 +134,12 @@ constexpr auto keys = std::to_array<Key>({
     {"graph.links", later},
 });
 
+// A table without keys changes nothing, but its name must be one of ours.
+void check_empty_table(const Setting& table) {
+  if (std::ranges::any_of(keys, [&](const Key& key) { return key.name.starts_with(table.key + '.'); })) return;
+  table.refuse("is no table; the tables are node, remote_dma, atomics, broadcast and graph");
+}
+
 // The rules that span several keys.
 class Builder {
  public:
@@ -160,7 +166,13 @@ class Builder {
     enable(network_.atomics, "atomics.");
     enable(network_.broadcast, "broadcast.");
     if (network_.atomics.present && find_in("remote_dma.") == nullptr) find_in("atomics.")->refuse("needs remote_dma");
-    if (!network_.remote_dma.present) network_.atomics.present = false;
+    if (network_.remote_dma.present || !network_.atomics.present) return;
+    // Switching remote DMA off takes along the atomics that a file describes, but not those asked for in the same
+    // breath.
+    const Setting* asked = find_in("atomics.");
+    if (!asked->is_override()) asked = find("remote_dma.enabled")->is_override() ? nullptr : find("atomics.enabled");
+    if (asked != nullptr) asked->refuse("needs remote_dma, but remote_dma.enabled is false");
+    network_.atomics.present = false;
   }
 
   void finish_topology() {
@@ -215,7 +227,13 @@ Network build_network(const std::string& source, const std::vector<Setting>& set
   network.packet_size = network.eager_limit = std::uint64_t{16} * 1024;
   network.within_node.latency = Curve(std::chrono::nanoseconds(200));
   network.within_node.bandwidth = 10e9;
-  for (const Setting& setting : settings) find_key(keys, setting).apply(network, setting);
+  for (const Setting& setting : settings) {
+    if (setting.kind == Setting::Kind::table) {
+      check_empty_table(setting);
+    } else {
+      find_key(keys, setting).apply(network, setting);
+    }
+  }
 
   Builder builder(source, settings, network);
   builder.check_wire();

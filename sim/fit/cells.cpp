@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <regex>
 #include <stdexcept>
+#include <utility>
 
 #include "platform/text.hpp"
 #include "sim/quantity.hpp"
@@ -13,7 +14,7 @@ namespace {
 // Also keeps the recursion of std::regex shallow.
 constexpr std::size_t longest_number = 64;
 
-std::vector<std::string> split_at(std::string_view line, char separator) {
+Cells split_at(std::string_view line, char separator) {
   std::vector<std::string> cells(1);
   bool is_quoted = false;
   for (const char letter : line) {
@@ -26,10 +27,11 @@ std::vector<std::string> split_at(std::string_view line, char separator) {
     }
   }
   for (std::string& cell : cells) cell = std::string(trim(cell));
+  std::vector<std::string> fields = cells;
   if (separator == ' ' || separator == '\t') std::erase(cells, "");
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string::empty));
-  return cells;
+  return {std::move(cells), std::move(fields)};
 }
 
 // Captures the digits with their marks, the exponent and the unit.
@@ -69,20 +71,20 @@ std::vector<std::string> join_words(const std::vector<std::string>& words) {
 
 }  // namespace
 
-std::vector<std::string> cells_of(std::string_view line) {
+Cells cells_of(std::string_view line) {
   std::string plain(line);
   for (std::size_t at = 0; (at = plain.find("\u00a0", at)) != std::string::npos;) plain.replace(at, 2, " ");
   if (plain.find_first_not_of(" \t;|,\"") == std::string::npos) return {};
   for (const char separator : {';', '|', '\t'}) {
-    if (auto cells = split_at(plain, separator); cells.size() > 1) return cells;
+    if (auto cells = split_at(plain, separator); cells.texts.size() > 1) return cells;
   }
   // Commas may instead be within the numbers.
-  auto words = join_words(split_at(plain, ' '));
+  auto words = join_words(split_at(plain, ' ').texts);
   const bool are_numbers = words.size() > 1 && std::ranges::all_of(words, [](const std::string& word) {
                              return looks_numeric(word) && !word.ends_with(',') && !word.starts_with(',');
                            });
   auto cells = split_at(plain, ',');
-  return are_numbers || cells.size() <= 1 ? words : cells;
+  return are_numbers || cells.texts.size() <= 1 ? Cells{words, words} : cells;
 }
 
 bool looks_numeric(std::string_view cell) {

@@ -8,8 +8,15 @@
 
 namespace weft::sim {
 
-// Separated by semicolons, tabs, bars, commas or blanks, and perhaps quoted. Empty cells at either end are left out.
-std::vector<std::string> cells_of(std::string_view line);
+struct Cells {
+  // Without the empty ones at either end. Several tabs count as one, as they may only align the columns.
+  std::vector<std::string> texts;
+  // One for each place between separators, as a spreadsheet means them.
+  std::vector<std::string> fields;
+};
+
+// Separated by semicolons, tabs, bars, commas or blanks, and perhaps quoted.
+Cells cells_of(std::string_view line);
 
 // Whether it is digits and marks, perhaps with a short unit behind.
 bool looks_numeric(std::string_view cell);

@@ -155,6 +155,7 @@ class Attempt {
   void fit_streams() {
     Series points = left_over(network_.packet_size + 1, std::numeric_limits<std::uint64_t>::max());
     double later = std::numeric_limits<double>::infinity();
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang cannot compile GCC 12's views
     for (auto point = points.rbegin(); point != points.rend(); ++point)
       later = point->second = std::min(point->second, later);
     points[network_.packet_size] = 0;

@@ -1,112 +1,114 @@
 #include "sim/fit/tables.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <initializer_list>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "platform/text.hpp"
 #include "sim/fit/cells.hpp"
+#include "sim/fit/words.hpp"
 #include "sim/quantity.hpp"
 
 namespace weft::sim {
 namespace {
 
-using Cells = std::vector<std::string>;
-
-// The runs of letters in a heading or a unit, in lower case.
-class Words {
- public:
-  explicit Words(std::string_view written) {
-    std::string letters(written);
-    // "Mb" is bits and "MB" bytes.
-    for (const std::string_view bits : {"Mb/", "Gb/"}) {
-      if (const std::size_t at = letters.find(bits); at != std::string::npos) letters.insert(at + 2, "it");
-    }
-    letters = to_lower(letters);
-    for (char& letter : letters) {
-      // The last byte of either sign for micro, and the only one in Windows' code page.
-      if (letter == '\xB5' || letter == '\xBC') letter = 'u';
-      if (letter < 'a' || letter > 'z') letter = ' ';
-    }
-    words_ = split(letters, ' ');
-  }
-
-  bool has(std::initializer_list<std::string_view> any) const {
-    return std::ranges::find_first_of(words_, any) != words_.end();
-  }
-
-  std::optional<double> seconds() const {
-    if (has({"us", "usec", "usecs", "microsecond", "microseconds"})) return 1e-6;
-    if (has({"ns", "nsec", "nanosecond", "nanoseconds"})) return 1e-9;
-    if (has({"ms", "msec", "millisecond", "milliseconds"})) return 1e-3;
-    if (has({"s", "sec", "secs", "second", "seconds"})) return 1;
-    return std::nullopt;
-  }
-
-  std::optional<double> bytes_a_second() const {
-    if (has({"mbit", "mbits", "mbps"})) return 1e6 / 8;
-    if (has({"gbit", "gbits", "gbps"})) return 1e9 / 8;
-    if (!has({"s", "sec", "second"})) return std::nullopt;
-    if (has({"kb", "kbytes"})) return 1e3;
-    if (has({"mb", "mbytes", "megabytes"})) return 1e6;
-    if (has({"gb", "gbytes", "gigabytes"})) return 1e9;
-    return bytes();
-  }
-
-  // Benchmarks double their sizes, so their K is 1,024.
-  std::optional<double> bytes() const {
-    if (has({"k", "kb", "kib"})) return 0x1p10;
-    if (has({"m", "mb", "mib"})) return 0x1p20;
-    if (has({"g", "gb", "gib"})) return 0x1p30;
-    if (has({"b", "byte", "bytes"})) return 1;
-    return std::nullopt;
-  }
-
- private:
-  std::vector<std::string> words_;
-};
+using Texts = std::vector<std::string>;
 
 struct Column {
   std::size_t index = 0;
-  double unit = 1;
+  std::optional<double> unit = 1;  // none if the heading's is unknown
   double share = 1;
+  std::string heading{};
 };
 
 struct Layout {
   std::size_t width = 0;
+  std::size_t indent = 0;  // the unnamed columns on the left
+  std::size_t span = 0;    // the header's fields, if a row of as many lines up with them
   std::optional<Column> size{};
   std::optional<Column> time{};
   std::optional<Column> rate{};
   bool is_assumed = false;
 };
 
-std::optional<Layout> layout_of_header(const Cells& cells) {
-  Layout layout{.width = cells.size()};
+std::size_t indent_of(const Cells& cells) {
+  return std::ranges::find_if_not(cells.fields, &std::string::empty) - cells.fields.begin();
+}
+
+// Whether the fields from `indent` on start with the texts.
+bool has_no_gap(const Cells& cells, std::size_t indent) {
+  return indent + cells.texts.size() <= cells.fields.size() &&
+         std::equal(cells.texts.begin(), cells.texts.end(), cells.fields.begin() + static_cast<std::ptrdiff_t>(indent));
+}
+
+std::optional<Layout> layout_of_header(const Cells& header, bool is_first) {
+  const Texts& cells = header.texts;
+  Layout layout{.width = cells.size(), .indent = indent_of(header)};
+  if (has_no_gap(header, layout.indent)) layout.span = header.fields.size();
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Words words(cells[i]);
     if (looks_numeric(cells[i])) return std::nullopt;
     if (words.has({"min", "max", "tail", "stddev", "messages"})) continue;
+    const auto take = [&](std::optional<Column>& column, std::optional<double> unit, double usual, double share = 1) {
+      if (!unit && words.has_no_unit()) unit = usual;
+      if (!column || (unit && !column->unit)) column = {i, unit, share, cells[i]};
+    };
     if (words.bytes_a_second() || words.has({"bandwidth", "bw", "throughput"})) {
-      if (!layout.rate) layout.rate = {i, words.bytes_a_second().value_or(1e6)};
-    } else if (words.seconds() || words.has({"latency", "time", "rtt"})) {
-      const double share = words.has({"round", "roundtrip", "rtt"}) && !words.has({"half"}) ? 0.5 : 1;
-      if (!layout.time) layout.time = {i, words.seconds().value_or(1e-6), share};
+      take(layout.rate, words.bytes_a_second(), 1e6);
+    } else if ((words.seconds() && !words.is_rate()) || words.has({"latency", "time", "rtt"})) {
+      take(layout.time, words.seconds(), 1e-6,
+           words.has({"round", "roundtrip", "rtt"}) && !words.has({"half"}) ? 0.5 : 1);
     } else if (words.bytes() || words.has({"size", "length"})) {
-      if (!layout.size) layout.size = {i, words.bytes().value_or(1)};
+      take(layout.size, words.bytes(), 1);
     }
   }
-  return layout.size && (layout.time || layout.rate) ? std::optional(layout) : std::nullopt;
+  if (!layout.size) return std::nullopt;
+  if (layout.time || layout.rate) return layout;
+  // Rows under "bytes,cycles" must not pass for rows without a header.
+  if (cells.size() != 2 || layout.size->index != 0 || (!is_first && !layout.size->unit)) return std::nullopt;
+  layout.time = {1, std::nullopt, 1, cells[1]};
+  return layout;
 }
 
 // IMB's four columns have the repetitions second.
-Layout layout_without_header(std::size_t width) {
-  if (width != 2 && width != 4) {
+Layout layout_without_header(std::size_t width, bool is_bandwidth) {
+  if (width != 2 && (width != 4 || is_bandwidth)) {
     throw std::invalid_argument(text("a table of ", width, " columns needs a header, such as 'bytes,microseconds'"));
   }
+  if (is_bandwidth) return {.width = width, .size = Column{}, .rate = Column{1, 1e6}};
   return {.width = width, .size = Column{}, .time = Column{width / 2, 1e-6}, .is_assumed = true};
+}
+
+// The cells under the header's, if the row has as many fields and all that it holds fits there.
+std::optional<Texts> lined_up(const Cells& row, const Layout& layout) {
+  if (row.fields.size() != layout.span) return std::nullopt;
+  Texts cells(row.fields.begin() + static_cast<std::ptrdiff_t>(layout.indent), row.fields.end());
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells.size() <= layout.width ? std::optional(cells) : std::nullopt;
+}
+
+// Such as "real 3.20" or "Job 4711".
+bool is_labelled_figure(std::string_view line) {
+  const std::string lower = to_lower(line);
+  return lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz") >= 2 &&
+         lower.find_first_of(",;|") == std::string::npos && !Words(line).has({"nan", "inf"});
+}
+
+// mpiexec -l and --tag-output, and srun -l, put the rank first.
+std::string_view without_rank(std::string_view line) {
+  std::string_view words = trim(line);
+  if (words.starts_with('[') && words.find(']') != std::string_view::npos) {
+    words.remove_prefix(words.find(']') + 1);
+    if (words.starts_with("<stdout>:")) words.remove_prefix(words.find(':') + 1);
+    return words;
+  }
+  const std::size_t colon = words.find(':');
+  const bool is_label = colon != 0 && colon != std::string_view::npos &&
+                        colon == words.find_first_not_of("0123456789") && trim(words.substr(colon + 1, 1)).empty();
+  return is_label ? words.substr(colon + 1) : line;
 }
 
 // Whether a line of text is a benchmark's title, and if so whether that sends one way between two ranks.
@@ -133,17 +135,12 @@ std::vector<Line> lines_of(std::string_view content) {
     const std::string_view whole = content.substr(0, content.find_first_of("\r\n"));
     content.remove_prefix(whole.size());
     content.remove_prefix(content.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, content.size()));
-    std::string_view words = trim(whole);
-    // mpiexec -l and --tag-output put the rank first.
-    if (words.starts_with('[') && words.find(']') != std::string_view::npos) {
-      words.remove_prefix(words.find(']') + 1);
-      if (words.starts_with("<stdout>:")) words.remove_prefix(words.find(':') + 1);
-      words = trim(words);
-    }
+    const std::string_view printed = without_rank(whole);
+    std::string_view words = trim(printed);
     const bool is_comment = words.starts_with('#') || words.starts_with("\"#");
     if (is_comment) words = trim(words.substr(words.find('#') + 1));
-    Cells cells = cells_of(words);
-    if (!cells.empty()) lines.push_back({number, is_comment, words, std::move(cells)});
+    Cells cells = cells_of(is_comment ? words : printed);
+    if (!cells.texts.empty()) lines.push_back({number, is_comment, words, std::move(cells)});
   }
   return lines;
 }
@@ -152,8 +149,8 @@ class TableReader {
  public:
   TableReader(std::string_view source, std::string_view content) : source_(source), lines_(lines_of(content)) {
     for (const Line& line : lines_) {
-      if (line.is_comment || !looks_numeric(line.cells.front()) || line.cells.size() < 2) continue;
-      for (const std::string& cell : line.cells) {
+      if (line.is_comment || !looks_numeric(line.cells.texts.front()) || line.cells.texts.size() < 2) continue;
+      for (const std::string& cell : line.cells.texts) {
         if (!decimal_mark_) decimal_mark_ = decimal_mark_of(cell);
       }
     }
@@ -197,28 +194,63 @@ class TableReader {
       is_skipping_ = !*is_usable;
       if (is_skipping_)
         skipped_ = text(':', line.number, ": this benchmark is no ping-pong or stream between two ranks");
+      follow_title(Words(line.words));
     } else if (is_skipping_) {
       return;
-    } else if (const std::optional<Layout> header = layout_of_header(line.cells)) {
-      layout_ = header;
+    } else if (const std::optional<Layout> header = layout_of_header(line.cells, !layout_)) {
+      start_table(header);
     } else if (!line.is_comment) {
-      read_row(line.cells);
+      read_row(line);
     }
   }
 
+  void start_table(const std::optional<Layout>& layout) {
+    layout_ = layout;
+    lone_number_ = nullptr;
+    last_size_.reset();
+  }
+
+  // The rows of another benchmark are not those of the header above, even if they have none of their own.
+  void follow_title(const Words& title) {
+    is_bandwidth_ = title.has({"bandwidth", "bw"});
+    if (last_size_ && (is_bandwidth_ || title.has({"latency", "pingpong"}))) start_table(std::nullopt);
+  }
+
+  // After a table it is an exit status or the like, unless it could be the next size.
+  void read_lone_number(const Line& line) {
+    const double number = parse_number(line.words).value_or(0);
+    const auto last = static_cast<double>(last_size_.value_or(0));
+    const bool is_size = number > last && number <= 0x1p30 && number == std::round(number);
+    if (is_size && (number <= 2 * last || std::has_single_bit(static_cast<std::uint64_t>(number)))) {
+      refuse(line.words, "could be a row that has lost its figure");
+    }
+    lone_number_ = &line;
+  }
+
   // Whatever else a job prints may lie between the rows.
-  void read_row(const Cells& cells) {
-    const bool are_numbers = std::ranges::all_of(cells, looks_numeric);
-    if (!layout_ && are_numbers && cells.size() > 1) layout_ = layout_without_header(cells.size());
-    if (!layout_) return;
+  void read_row(const Line& line) {
+    const Texts& texts = line.cells.texts;
+    const bool are_numbers = std::ranges::all_of(texts, looks_numeric);
+    if (!layout_ && are_numbers && texts.size() > 1) layout_ = layout_without_header(texts.size(), is_bandwidth_);
+    if (!layout_ || std::ranges::none_of(texts, looks_numeric)) return;
+    if (texts.size() == 1 && parse_number(line.words)) {
+      read_lone_number(line);
+      return;
+    }
     const Layout& layout = *layout_;
+    const std::optional<Texts> placed = lined_up(line.cells, layout);
+    const Texts cells = placed.value_or(texts);
     const Column size = layout.size.value_or(Column{});
     const std::size_t needed = std::max(size.index, layout.time.value_or(layout.rate.value_or(size)).index) + 1;
-    if (cells.size() < needed || cells.size() > layout.width) {
+    const bool may_be_shifted = !placed && cells.size() < layout.width && !has_no_gap(line.cells, 0);
+    if (cells.size() < needed || cells.size() > layout.width || may_be_shifted) {
       if (!are_numbers) return;
       throw std::invalid_argument(text("the table has ", layout.width, " columns, but this row has ", cells.size()));
     }
-    if (std::ranges::none_of(cells, looks_numeric)) return;
+    if (!looks_numeric(cells[size.index]) && is_labelled_figure(line.words)) return;
+    if (lone_number_ != nullptr) {
+      refuse(lone_number_->words, text("stands alone within the table, on line ", lone_number_->number));
+    }
 
     Row row{.bytes = size_in(cells[size.index], size), .is_assumed = layout.is_assumed};
     if (layout.time) {
@@ -232,6 +264,7 @@ class TableReader {
       if (row.rate > 1e15) refuse(cell, "is beyond any network");
     }
     rows_.push_back(row);
+    last_size_ = row.bytes;
   }
 
   // Sizes are whole, so a mark before three digits is for thousands.
@@ -245,8 +278,10 @@ class TableReader {
 
   static double value_in(const std::string& cell, const Column& column, std::optional<double> (Words::*unit_of)() const,
                          std::optional<char> decimal_mark) {
+    if (cell.empty()) throw std::invalid_argument("a cell of this row is empty");
     const CellNumber number = number_in(cell, decimal_mark);
     const std::optional<double> unit = number.unit.empty() ? column.unit : (Words(number.unit).*unit_of)();
+    if (!unit && number.unit.empty()) refuse(column.heading, "has an unknown unit; use one such as bytes, us or MB/s");
     if (!unit) refuse(cell, "has an unknown unit");
     return number.value * *unit * column.share;
   }
@@ -272,6 +307,9 @@ class TableReader {
   std::vector<Line> lines_;
   std::optional<char> decimal_mark_;
   std::optional<Layout> layout_;
+  std::optional<std::uint64_t> last_size_;  // in this table
+  const Line* lone_number_ = nullptr;       // since this table's last row
+  bool is_bandwidth_ = false;               // by the title
   bool is_skipping_ = false;
   std::string skipped_;  // the place and the cause
   std::vector<Row> rows_;

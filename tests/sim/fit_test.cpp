@@ -55,6 +55,15 @@ TEST(Table, EveryFormOfALatencyTableReadsAlike) {
            "# Benchmarking PingPing\n  #bytes #repetitions  t[usec]  Mbytes/sec\n  16  1000  9.00  1.00\n",
            "8  1000  1.50  5.33\n1048576  40  1200.25  873.63\n",
            "| round trip (ms) | size |\n|---|---|\n| 0.003 | 8 B |\n| 2.4005 | 1 MiB |\n",
+           "bytes,time (msecs)\n8,0.0015\n1048576,1.20025\n",
+           "size (kilobytes),time (nsecs)\n0.0078125,1500\n1024,1200250\n",
+           "Message size,Latency (micro seconds),ops/s\n8,1.5,3\n1048576,1200.25,4\n",
+           "Size\t\tAvg Latency\n8\t\t\t1.5\n1048576\t1200.25\n",
+           "bytes\truns\tus\tnote\n8\t\t1.5\t7\n1048576\t5\t1200.25\t\n",
+           "4\n# Size Latency (us)\n8 1.5\nJob 4711\n1048576 1200.25\nreal 3.20\nuser\t0m3.2s\n0\n48211377\n3.20\n",
+           " 0: # Size Latency (us)\n 0: 8 1.5\n10:\n 0: 1048576 1200.25\n",
+           ",bytes,us\n0,8,1.5\n1,1048576,1200.25\n",
+           "\tbytes\tus\tMB/s\n0\t8\t1.5\t\n1\t1048576\t1200.25\t873.63\n",
            "size, time\n8, 1500 ns\n1M, 1.20025e3\n8, 9\n8, 1\n",
        }) {
     SCOPED_TRACE(table);
@@ -68,6 +77,13 @@ TEST(Table, EveryFormOfABandwidthTableReadsAlike) {
            "# OSU MPI Bandwidth Test v5.8\n# Size      Bandwidth (MB/s)\n1  0.00\n8  50.00\n1024  2500.00\n",
            "bytes,bandwidth_MB_per_s\n8,50\n1024,2500\n",
            "bytes;Gb/s\n8;0.4\n1024;20\n",
+           "bytes,Bandwidth (kbit/s)\n8,4e5\n1024,2e7\n",
+           "bytes,Bandwidth (Kbps)\n8,4e5\n1024,2e7\n",
+           "bytes,Bandwidth (kb/s)\n8,4e5\n1024,2e7\n",
+           "bytes,Bandwidth (GBps)\n8,0.05\n1024,2.5\n",
+           "bytes,TB/s\n8,5e-5\n1024,0.0025\n",
+           "bytes,KiB/s\n8,48828.125\n1024,2441406.25\n",
+           "size,bandwidth\n8,50\n1024,2500\n",
            "bytes us MB/s\n8 1 50\n1024 2 2500\n",
        }) {
     SCOPED_TRACE(table);
@@ -76,9 +92,15 @@ TEST(Table, EveryFormOfABandwidthTableReadsAlike) {
 }
 
 TEST(Table, OneFileMayHoldSeveral) {
-  const Measurements both = read("# Size Latency (us)\n8 1.5\n# Size Bandwidth (MB/s)\n8 50\n");
-  expect_series(both.latency(), {{8, 1.5e-6}});
-  expect_series(both.bandwidth(), {{8, 50e6}});
+  for (const char* tables : {
+           "# Size Latency (us)\n8 1.5\n# Size Bandwidth (MB/s)\n8 50\n",
+           "# OSU MPI Latency Test\n# Size Latency (us)\n8 1.5\n# OSU MPI Bandwidth Test\n8 50\n",
+           "# OSU MPI Bandwidth Test\n8 50\n# OSU MPI Latency Test\n8 1.5\n",
+       }) {
+    SCOPED_TRACE(tables);
+    expect_series(read(tables).latency(), {{8, 1.5e-6}});
+    expect_series(read(tables).bandwidth(), {{8, 50e6}});
+  }
 }
 
 TEST(Table, AMistakeIsNamedWithItsLine) {
@@ -89,6 +111,20 @@ TEST(Table, AMistakeIsNamedWithItsLine) {
       {"bytes,us\n8,1.5\n16,1.2.3", "t:3: '1.2.3' is not a number"},
       {"bytes,us\n8,0", "t:2: '0' is not a time"},
       {"bytes,us\n8,1.5 MB", "t:2: '1.5 MB' has an unknown unit"},
+      {"bytes,time (cycles)\n8,1.5", "t:2: 'time (cycles)' has an unknown unit"},
+      {"bytes,time (1e-6 s)\n8,1.5", "t:2: 'time (1e-6 s)' has an unknown unit"},
+      {"bytes,cycles\n8,1.5", "t:2: 'cycles' has an unknown unit"},
+      {"bytes,PB/s\n8,1.5", "t:2: 'PB/s' has an unknown unit"},
+      {"bytes,bandwidth (MB/ms)\n8,1.5", "t:2: 'bandwidth (MB/ms)' has an unknown unit"},
+      {"size (doubles),us\n8,1.5", "t:2: 'size (doubles)' has an unknown unit"},
+      {"bytes\tus\tMB/s\n8\t\t512", "t:2: a cell of this row is empty"},
+      {"bytes\tus\tMB/s\n\t2\t512", "t:2: a cell of this row is empty"},
+      {"bytes,us,MB/s\n,2,512", "t:2: a cell of this row is empty"},
+      {"bytes\t\tus\tMB/s\n8\t\t\t512", "t:2: the table has 3 columns, but this row has 2"},
+      {"bytes us\n8 1.5\n16", "t:3: '16' could be a row that has lost its figure"},
+      {"bytes us\n8 1.5\n1.6\n32 1.7", "t:4: '1.6' stands alone within the table, on line 3"},
+      {"bytes us\n8 1.5\nl6 1.6", "t:3: 'l6' is not a number"},
+      {"bytes,us\n8,1.5\nten,1.6", "t:3: 'ten' is not a number"},
       {"bytes,us\n8.5,1", "t:2: '8.5' is not a whole size"},
       {"bytes,us\n8,1.5\n16,", "t:3: the table has 2 columns, but this row has 1"},
       {"bytes,us\n8,1,5", "t:2: the table has 2 columns, but this row has 3"},

@@ -36,6 +36,31 @@ class NetworkFile : public testing::Test {
   std::filesystem::path path_ = std::u8string(name_.begin(), name_.end());
 };
 
+TEST_F(NetworkFile, RefusesADeepKeyButNotDotsElsewhere) {
+  std::string key = "a";
+  for (int part = 0; part < 20'000; ++part) key += part % 2 == 0 ? ".a" : R"(."=\"")";
+  for (const std::string& line : {key + " = 1", '[' + key + ']', R"(x = {y = """a"""", )" + key + " = 1}"}) {
+    EXPECT_TRUE(refusal(least_ + line).starts_with(":4: too many dots"));
+  }
+  EXPECT_NO_THROW(load(least_ + "# it's ......\ndescription = '''\n'......'''\nname = \"......\""));
+}
+
+TEST_F(NetworkFile, ChecksTheNameOfAnEmptyTable) {
+  for (const char* table : {"[nodes]", "[topology]", "[node.gaps]", "gap = {}"}) {
+    const std::string message = refusal(least_ + table);
+    EXPECT_TRUE(message.starts_with(":4: ") && message.find("is no table") != std::string::npos) << message;
+  }
+  EXPECT_FALSE(load(least_ + "[node]\n[graph]\n[broadcast]").broadcast.present);
+}
+
+TEST_F(NetworkFile, RefusesAtomicsThatAreAskedForWithoutRemoteDma) {
+  const std::string cause = "remote_dma.enabled is false";
+  EXPECT_TRUE(refusal(least_ + "atomics.enabled = true\nremote_dma.enabled = false").ends_with(cause));
+  EXPECT_TRUE(
+      message_of([] { load_network("ib-edr,atomics.enabled=true,remote_dma.enabled=false"); }).ends_with(cause));
+  EXPECT_FALSE(load_network("ideal,remote_dma.enabled=false").atomics.present);
+}
+
 // Files that users have written rely on these defaults.
 TEST_F(NetworkFile, NeedsOnlyLatencyAndBandwidth) {
   const Network network = load(least_);

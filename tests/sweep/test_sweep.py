@@ -50,6 +50,11 @@ class Sweep(LauncherTest):
         self.assertEqual((status, [row["speedup"] for row in self.rows("a b.csv")]), (0, ["", "1.000000"]))
         self.assertEqual(len(list(self.plot("c.svg").iter(f"{SVG}circle"))), 3)
 
+    def test_a_lone_rank_that_takes_nanoseconds_is_not_the_base(self) -> None:
+        status, _, _ = self.sweep("--net", "cs2", "-n", "1,2", "--", WORK, 2e-9)
+        self.assertGreater(float(self.rows()[0]["seconds"]), 0)
+        self.assertEqual((status, [row["speedup"] for row in self.rows()]), (0, ["", "1.000000"]))
+
     def test_a_failed_run_is_shown_and_the_others_go_on(self) -> None:
         status, out, err = self.sweep("--net", "ideal", "-n", "1,2,4", "--", WORK, 8, 2)
         self.assertEqual((status, out.splitlines()[2].split()), (1, ["ideal", "2", "failed"]))
@@ -77,6 +82,7 @@ class Sweep(LauncherTest):
             (("--net", "ideal,latency=5", "-n", 1, "--", WORK), "no unit"),
             (("--net", "ideal", "-n", "1,0", "--", WORK), "not '0'"),
             (("--net", "ideal", "-n", "2.5", "--", WORK), "not '2.5'"),
+            (("--net", "ideal", "-n", 1, "--csv", "a", "--svg", "./a", "--", WORK), "both name the file 'a'"),
             (("--net", "ideal", "-n", 1), "program is required"),
             (("--net", "ideal", "-n", 1, "--svg", "no/folder.svg", "--", WORK), "cannot write 'no/folder.svg'"),
         ):

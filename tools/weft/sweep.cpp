@@ -149,7 +149,19 @@ void save(const std::string& name, const std::string& contents) {
   if (!file) throw std::runtime_error(text("cannot write '", name, '\''));
 }
 
+bool is_same_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  const auto resolved = [&](const std::string& name) {
+    return weakly_canonical(absolute(to_path(name), ignored), ignored);
+  };
+  const std::filesystem::path path = resolved(one);
+  return (!path.empty() && path == resolved(other)) || equivalent(to_path(one), to_path(other), ignored);
+}
+
 void sweep(const Order& order) {
+  if (is_same_file(order.csv, order.svg)) {
+    throw CLI::ValidationError(text("--csv and --svg both name the file '", order.csv, '\''));
+  }
   Sweep sweep{.title = joined(order.program), .ranks = rank_counts_in(order.ranks), .series = {}};
   for (const std::string& network : networks_in(order.networks)) {
     sim::load_network(network);

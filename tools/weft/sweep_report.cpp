@@ -16,12 +16,18 @@ struct Scaling {
   double efficiency = 0;
 };
 
-// Against the network's run with the fewest ranks. With computing off, one rank takes no time and is no measure.
+// With computing off, a lone rank spends only what its calls to the clock and its messages to itself cost.
+bool is_measure(const std::optional<Sweep::Run>& run, int ranks) {
+  constexpr double least_work = 1e-6;
+  return run && (ranks == 1 ? run->seconds * run->computing >= least_work : run->seconds > 0);
+}
+
+// Against the network's run with the fewest ranks that is a measure.
 std::optional<Scaling> scaling_of(const Sweep& sweep, const Sweep::Series& series, std::size_t run) {
   const auto seconds = [&](std::size_t index) { return series.runs[index].value_or(Sweep::Run()).seconds; };
-  if (seconds(run) <= 0) return std::nullopt;
+  if (!is_measure(series.runs[run], sweep.ranks[run])) return std::nullopt;
   std::size_t base = 0;
-  while (seconds(base) <= 0) ++base;
+  while (!is_measure(series.runs[base], sweep.ranks[base])) ++base;
   const double speedup = seconds(base) / seconds(run);
   return Scaling{speedup, speedup * sweep.ranks[base] / sweep.ranks[run]};
 }
