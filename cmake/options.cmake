@@ -41,6 +41,8 @@ endif()
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
+  # GCC warns at every fence, Asio's too, because ThreadSanitizer does not model them. That cannot hide a race.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 # For what users run. Carrying the C++ runtime inside halves the time and memory that a rank takes to start,
