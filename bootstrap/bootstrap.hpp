@@ -15,18 +15,24 @@ namespace weft {
 
 enum class DeviceKind { shm, tcp, sim };
 
+class Nodes;
+
 struct Job {
-  // Whether ranks have to take turns on the cores.
-  bool is_crowded() const { return size > cores; }
+  bool spans_nodes() const { return ranks_elsewhere != 0; }
+  int ranks_here() const { return size - ranks_elsewhere; }
+  // Whether this node's ranks have to take turns on its cores.
+  bool is_crowded() const { return ranks_here() > cores; }
 
   std::uint32_t id = 0;
   int rank = 0;
   int size = 1;
   int app_number = 0;  // which of the launcher's `A : B` parts this rank belongs to
-  int cores = 1;       // usable by the job's ranks together, counted before any was bound
+  int cores = 1;       // usable by this node's ranks together, counted before any was bound
   std::int64_t launcher_process = 0;
   DeviceKind device = DeviceKind::shm;
   bool is_spawned = false;
+  int ranks_elsewhere = 0;                       // on other machines than this rank's
+  std::shared_ptr<const Nodes> nodes = nullptr;  // which those are, if there are any
 };
 
 // Any two jobs on a machine can meet, and only chance keeps their ids apart.
@@ -45,6 +51,8 @@ class Bootstrap {
   virtual Secret secret() = 0;
 
   virtual void put(std::string_view key, std::string_view value) = 0;
+  // Every rank calls this after its puts. Some launchers show them to the others only then.
+  virtual void commit() {}
   // Waits until `rank` has put `key`.
   virtual std::string get(int rank, std::string_view key) = 0;
   // Waits until every rank has called it.
