@@ -16,6 +16,7 @@
 #include "platform/crypto.hpp"
 #include "platform/environment.hpp"
 #include "platform/parent_channel.hpp"
+#include "platform/places.hpp"
 #include "platform/process.hpp"
 #include "platform/processors.hpp"
 #include "platform/scheduling.hpp"
@@ -68,7 +69,7 @@ class Singleton final : public Bootstrap {
     if (launcher_) {
       launcher_->abort(status, reason);
     } else {
-      report(reason);
+      report(with_source_lines(reason));
     }
     std::_Exit(exit_status_for(status));
   }
@@ -112,6 +113,7 @@ class Launched final : public Bootstrap {
 
   void fence() override { line_.ask({.kind = Kind::fence}); }
   Services& services() override { return line_; }
+  LauncherLine* line() override { return &line_; }
   void finalize() override { line_.send({.kind = Kind::finalize}); }
   void resume() override { line_.send({.kind = Kind::resume}); }
 
@@ -155,6 +157,16 @@ void refuse_foreign_launchers() {
 Joiner* own_joiner = nullptr;
 
 }  // namespace
+
+void Bootstrap::say(std::string_view words) {
+  if (line() == nullptr) return report(with_source_lines(words));
+  line()->send({.kind = Kind::say, .value = std::string(words.substr(0, control::max_value))});
+}
+
+void Bootstrap::accuse(std::string_view words) {
+  if (line() == nullptr) abort(EXIT_FAILURE, words);
+  line()->send({.kind = Kind::say, .number = EXIT_FAILURE, .value = std::string(words.substr(0, control::max_value))});
+}
 
 std::uint32_t random_job_id() {
   std::uint32_t id = 0;

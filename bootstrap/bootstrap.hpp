@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "bootstrap/call.hpp"
 #include "bootstrap/services.hpp"
 #include "platform/shared_space.hpp"
 
@@ -40,6 +41,8 @@ std::uint32_t random_job_id();
 
 using Secret = std::array<std::byte, 32>;
 
+class LauncherLine;
+
 class Bootstrap {
  public:
   virtual ~Bootstrap() = default;
@@ -66,6 +69,16 @@ class Bootstrap {
   virtual void resume() {}
   // Flushes the program's output, has `reason` shown as "weft: REASON", and ends the job with `status`.
   [[noreturn]] virtual void abort(int status, std::string_view reason) = 0;
+
+  // Has `words` shown as "weft: WORDS". Here and in abort(), places become source lines.
+  void say(std::string_view words);
+  // The same, and the job will end with a failing status. With no mpiexec to remember that, it ends at once.
+  void accuse(std::string_view words);
+
+  // Null unless mpiexec started this rank.
+  virtual LauncherLine* line() { return nullptr; }
+  // From here on, a crash or a time-out tells where the program was. `latest` is kept up to date by the caller.
+  virtual void follow(const Call& /*latest*/) {}
 };
 
 // Joins the job that this process was started in, or makes it a job of one rank. Throws, with the cause, if it cannot.

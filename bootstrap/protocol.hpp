@@ -53,6 +53,7 @@ enum class Kind : std::uint32_t {
   look_up,    // key: the service
   speaker,    // number: the fiber that the messages after it come from
   exit,       // that fiber has ended. number: its status; value: how it crashed, if it did
+  say,        // value: words to show; number: the status that the job has earned by them
   answer,     // value
   refusal,    // value: why there will be no answer
 };

@@ -164,6 +164,14 @@ struct Traits {
   bool is_bus = false;        // all nodes share one link
 };
 
+// No real device sleeps for longer, so that a rank that waits can tell its launcher.
+inline constexpr std::chrono::milliseconds longest_sleep{200};
+
+// Thrown by a simulated device's sleep() when nothing can ever wake it.
+struct Deadlock : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -182,6 +190,10 @@ class Device {
   // Any thread may call this at any time. It ends a sleep() that is going on, or else the next, and no other. A
   // simulated device ignores it, and is not put to sleep by a rank that has threads.
   virtual void interrupt() {}
+
+  // Packets sent less packets delivered, of those that a poll by their receiver might not see yet. While the sum over
+  // all ranks is not 0, something is on its way.
+  virtual std::int64_t packets_out() const { return 0; }
 
   // The program itself polled, as with MPI_Test, and found nothing. Simulated time moves on here, so its loop ends.
   virtual void idle() {}

@@ -2,12 +2,14 @@
 set(system $<IF:$<BOOL:${WIN32}>,win32,posix>)
 add_library(weft_platform STATIC
   copy.cpp
+  places.cpp
   ${system}/companion.cpp
   ${system}/console.cpp
   ${system}/cuda_driver.cpp
   ${system}/doorbells.cpp
   ${system}/environment.cpp
   ${system}/foreign_memory.cpp
+  ${system}/frames.cpp
   ${system}/memory.cpp
   ${system}/parent_channel.cpp
   ${system}/process.cpp

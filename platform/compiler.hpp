@@ -8,10 +8,12 @@
 #define WEFT_INLINE __forceinline
 #define WEFT_NOINLINE __declspec(noinline)
 #define WEFT_COLD __declspec(noinline)
+#define WEFT_RETURN_ADDRESS _ReturnAddress()
 #else
 #define WEFT_INLINE inline __attribute__((always_inline))
 #define WEFT_NOINLINE __attribute__((noinline))
 #define WEFT_COLD __attribute__((noinline, cold))
+#define WEFT_RETURN_ADDRESS __builtin_return_address(0)
 #endif
 
 // WEFT_WIDE compiles a function for wider vectors than every processor has: call it only if has_wide_vectors().

@@ -28,6 +28,13 @@ class FlatMap {
     return slot->value;
   }
 
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Slot& slot : slots_) {
+      if (slot.key != no_key) visit(slot.value);
+    }
+  }
+
  private:
   static constexpr std::uint64_t no_key = ~std::uint64_t{0};
 

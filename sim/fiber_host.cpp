@@ -171,6 +171,7 @@ class FiberBootstrap final : public Bootstrap {
   const Job& job() const override { return job_; }
   const SharedSpace& node_memory() override { return fiber_job->space(); }
   Services& services() override { return fiber_job->line(); }
+  LauncherLine* line() override { return &fiber_job->line(); }
   void finalize() override { fiber_job->set_finalized(true); }
   void resume() override { fiber_job->set_finalized(false); }
 

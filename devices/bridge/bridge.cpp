@@ -34,6 +34,7 @@ class TcpBridge final : public Bridge, private tcp::Directory, private Sink {
   }
 
   void sleep() override { sleeper_.sleep(); }
+  std::int64_t packets_out() const override { return near_->packets_out() + far_->packets_out(); }
   void interrupt() override { near_->interrupt(); }
   std::shared_ptr<std::byte> share(int owner, std::uint32_t index, std::size_t bytes) override {
     return near_->share(owner, index, bytes);

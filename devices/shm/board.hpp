@@ -9,6 +9,7 @@
 #include <span>
 
 #include "bootstrap/bootstrap.hpp"
+#include "devices/adi.hpp"
 #include "platform/compiler.hpp"
 #include "platform/doorbells.hpp"
 #include "platform/foreign_memory.hpp"
@@ -39,7 +40,7 @@ class Board {
 
   void wake(int rank);
 
-  // Sleeps until woken, or until `ready()`.
+  // Sleeps until woken or `ready()`, or for the longest sleep.
   template <class Ready>
   void sleep(Ready ready) {
     using namespace std::chrono_literals;
@@ -47,7 +48,9 @@ class Board {
     asleep.store(1);
     // Senders spare themselves a fence between publishing a packet and reading `asleep`, so one that is sending just
     // now can miss the flag while we miss its packet. Looking again after a short first sleep closes that gap.
-    for (auto limit = 1ms; asleep.load() == 1 && !ready(); limit = 500ms) doorbells_.sleep(rank_, asleep, 1, limit);
+    for (const std::chrono::milliseconds limit : {1ms, longest_sleep}) {
+      if (asleep.load() == 1 && !ready()) doorbells_.sleep(rank_, asleep, 1, limit);
+    }
     asleep.store(0, std::memory_order_relaxed);
   }
 

@@ -12,6 +12,7 @@ void Inbox::filled(std::size_t bytes, Sink& sink) {
   received_ += bytes;
   gap_ = gap_.subspan(bytes);
   if (!gap_.empty()) return;
+  ++packets_delivered_;
   sink.deliver(link_, header_, body_);
   unplaced_.reset();
 }
@@ -48,6 +49,7 @@ std::size_t Inbox::start_packet(std::span<const std::byte> bytes, Sink& sink) {
   }
   if (length <= bytes.size() - used) {
     received_ += length;
+    ++packets_delivered_;
     sink.deliver(link_, header_, bytes.data() + used);
     return used + length;
   }

@@ -26,6 +26,8 @@ class Inbox {
   // The peer starts again from its first byte, on another connection.
   void expect_repeat() { repeated_ = received_; }
 
+  std::int64_t packets_delivered() const { return packets_delivered_; }
+
  private:
   // Each returns how many of `bytes` it used.
   std::size_t skip_repeated(std::span<const std::byte> bytes);
@@ -40,6 +42,7 @@ class Inbox {
   std::unique_ptr<std::byte[]> unplaced_;  // the body, when the sink has no place for it
   std::uint64_t received_ = 0;
   std::uint64_t repeated_ = 0;
+  std::int64_t packets_delivered_ = 0;
 };
 
 }  // namespace weft::tcp

@@ -60,6 +60,7 @@ void TcpLink::send_last(const Header& header) {
 }
 
 void TcpLink::push(bool was_stalled) {
+  ++packets_sent_;
   if (state_ == State::unused) {
     dial();
     // A near peer's system has accepted by now, so the packet leaves even if this rank does not poll soon.

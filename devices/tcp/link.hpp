@@ -60,6 +60,7 @@ class TcpLink final : public Link {
   // Adds a packet with no body, room or not, behind all that has been sent.
   void send_last(const Header& header);
 
+  std::int64_t packets_out() const { return packets_sent_ - inbox_.packets_delivered(); }
   bool is_open() const { return state_ == State::dialling || state_ == State::established; }
 
  private:
@@ -95,6 +96,7 @@ class TcpLink final : public Link {
   ConnectionPtr out_;
   Inbox inbox_;
   Outbox outbox_;
+  std::int64_t packets_sent_ = 0;
   Completion* completion_ = nullptr;  // of the body that the outbox has borrowed
 
   Contact contact_;

@@ -36,8 +36,14 @@ class TcpDevice : public ListeningDevice {
 
   void sleep() override {
     rest_links(0);
-    if (!interrupted_ && hub_.active.empty()) hub_.io.run_one();
+    if (!interrupted_ && hub_.active.empty()) hub_.io.run_one_for(longest_sleep);
     interrupted_.exchange(false);
+  }
+
+  std::int64_t packets_out() const override {
+    std::int64_t out = 0;
+    for (const auto& [key, link] : links_) out += link.packets_out();
+    return out;
   }
 
   // A poll may use the handler up, hence the flag.

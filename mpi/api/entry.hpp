@@ -7,6 +7,7 @@
 
 #include "mpi/core/lifecycle.hpp"
 #include "mpi/core/process.hpp"
+#include "mpi/core/watch.hpp"
 #include "platform/compiler.hpp"
 
 namespace weft {
@@ -43,25 +44,36 @@ struct AnyTimeEntry : LockedEntry {
 };
 
 struct Entry : LockedEntry {
-  WEFT_INLINE Entry() {
+  WEFT_INLINE explicit Entry(Call call) {
+    process.lock.call = call;
     if (!process.is_entry_plain) [[unlikely]] {
       prepare_entry(process);
     }
   }
+  WEFT_INLINE ~Entry() {
+    if (process.is_watched) [[unlikely]] {
+      leave_watched(process);
+    }
+  }
+};
+
+// For the calls that start or end MPI, and so may wait while it is not running.
+struct TurningEntry : AnyTimeEntry {
+  explicit TurningEntry(Call call) { process.lock.call = call; }
 };
 
 // Gives the exception in flight to the error handler of the call's object, and returns the code for the program.
-int handle_error(const char* call, MPI_Comm comm = MPI_COMM_SELF) noexcept;
-int handle_error(const char* call, MPI_Session session) noexcept;
-int handle_error(const char* call, MPI_Win win) noexcept;
+int handle_error(Call call, MPI_Comm comm = MPI_COMM_SELF) noexcept;
+int handle_error(Call call, MPI_Session session) noexcept;
+int handle_error(Call call, MPI_Win win) noexcept;
 // For a call that has no object yet, and is given the handler of the one that it makes.
-int handle_error(const char* call, MPI_Errhandler errhandler) noexcept;
+int handle_error(Call call, MPI_Errhandler errhandler) noexcept;
 template <class Handle>
-int handle_error(const char* call, Handle** place) noexcept {
+int handle_error(Call call, Handle** place) noexcept {
   return place != nullptr ? handle_error(call, *place) : handle_error(call);
 }
 
 // The tool interface returns its errors, and calls no handler.
-int handle_tool_error(const char* call) noexcept;
+int handle_tool_error(Call call) noexcept;
 
 }  // namespace weft

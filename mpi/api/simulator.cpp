@@ -21,7 +21,7 @@ extern "C" WEFT_EXPORT int MPIX_Is_simulated(int* flag) try {
   *flag = sim::is_simulated() ? 1 : 0;
   return MPI_SUCCESS;
 } catch (...) {
-  return handle_error("MPIX_Is_simulated");
+  return handle_error({"MPIX_Is_simulated"});
 }
 
 extern "C" WEFT_EXPORT int MPIX_Declare_computing(double seconds) try {
@@ -30,5 +30,5 @@ extern "C" WEFT_EXPORT int MPIX_Declare_computing(double seconds) try {
   sim::declare_computing(sim::from_seconds(seconds));
   return MPI_SUCCESS;
 } catch (...) {
-  return handle_error("MPIX_Declare_computing");
+  return handle_error({"MPIX_Declare_computing"});
 }

@@ -55,6 +55,7 @@ class Comm : public Object {
   // All members start their collectives in one order, so the count so far tells each one's messages from the others'.
   // Persistent collectives keep their tag for good, and so have a range of their own.
   int next_collective_tag() { return static_cast<int>(collectives_++ % tag_range); }
+  std::uint32_t collectives_started() const { return collectives_; }
   int next_persistent_tag() { return static_cast<int>(tag_range + persistent_collectives_++ % tag_range); }
 
   Process& process;

@@ -7,6 +7,7 @@
 #include "mpi/core/names.hpp"
 #include "mpi/core/process.hpp"
 #include "mpi/rma/window.hpp"
+#include "platform/places.hpp"
 
 namespace weft {
 namespace {
@@ -39,13 +40,14 @@ Window* window_of(Process& process, const Target& target) {
   return found;
 }
 
-void invoke(Process& process, const Target& target, int code, std::string_view message) {
+void invoke(Process& process, Call call, const Target& target, int code, std::string_view message) {
   const Errhandler& handler = *target.handler;
   if (handler.action == Errhandler::Action::end_job) {
     const int its_class = process.error_codes.class_of(code).value_or(MPI_ERR_UNKNOWN);
     const NamedValue* named = find_error_class(its_class);
-    if (named == nullptr || its_class == MPI_SUCCESS) end_job(process, MPI_ERR_OTHER, message);
-    end_job(process, its_class, text(message, " (", named->name, ')'));
+    const std::string place = text(" at ", place_of(call.site));
+    if (named == nullptr || its_class == MPI_SUCCESS) end_job(process, MPI_ERR_OTHER, text(message, place));
+    end_job(process, its_class, text(message, " (", named->name, ')', place));
   }
   if (handler.on_comm != nullptr) call_function(process, handler.on_comm, process.comms, target.comm, code);
   if (handler.on_session != nullptr) call_function(process, handler.on_session, process.sessions, target.session, code);
@@ -54,16 +56,17 @@ void invoke(Process& process, const Target& target, int code, std::string_view m
   }
 }
 
-int raise_at(Process& process, std::string_view call, const Error& error, const Target& target) {
-  const std::string message = text(call, ": ", error.cause);
+int raise_at(Process& process, Call call, const Error& error, const Target& target) {
+  const std::string message = text(call.name, ": ", error.cause);
   const int code = process.error_codes.record(error.error_class, message);
-  invoke(process, target, code, message);
+  invoke(process, call, target, code, message);
   return error.is_in_status ? process.error_codes.record(MPI_ERR_IN_STATUS, message) : code;
 }
 
-void call_errhandler(Process& process, std::string_view call, const Target& target, int code) {
+void call_errhandler(Process& process, const char* name, const Target& target, int code) {
+  const Call call{name};
   const std::string meaning = process.error_codes.message_of(code).value_or("");
-  invoke(process, target, code, text(call, ": ", meaning.empty() ? text("error code ", code) : meaning));
+  invoke(process, call, target, code, text(call.name, ": ", meaning.empty() ? text("error code ", code) : meaning));
 }
 
 // Before MPI 4.0 one handler on MPI_COMM_WORLD caught all errors, and programs still count on that. So it stands in
@@ -85,18 +88,18 @@ void define_errhandlers(Process& process) {
   process.errhandlers.define(MPI_ERRORS_RETURN, make_ref<Errhandler>(Errhandler::Action::return_code));
 }
 
-int raise(Process& process, std::string_view call, const Error& error, Comm* comm) {
+int raise(Process& process, Call call, const Error& error, Comm* comm) {
   if (error.comm) comm = error.comm.get();
   comm = or_world(process, comm != nullptr ? comm : process.comms.find(MPI_COMM_SELF));
   if (comm == nullptr) return raise(process, call, error, *process.errhandlers.find(MPI_ERRORS_ARE_FATAL));
   return raise_at(process, call, error, {.handler = comm->errhandler, .comm = comm});
 }
 
-int raise(Process& process, std::string_view call, const Error& error, Session& session) {
+int raise(Process& process, Call call, const Error& error, Session& session) {
   return raise_at(process, call, error, {.handler = session.errhandler, .session = &session});
 }
 
-int raise(Process& process, std::string_view call, const Error& error, Window& window) {
+int raise(Process& process, Call call, const Error& error, Window& window) {
   // A wrong key is no fault of the window's, and programs catch it as they do errors that have no object.
   if (error.error_class == MPI_ERR_KEYVAL &&
       window.errhandler->handle == process.errhandlers.bits(MPI_ERRORS_ARE_FATAL)) {
@@ -105,7 +108,7 @@ int raise(Process& process, std::string_view call, const Error& error, Window& w
   return raise_at(process, call, error, {.handler = window.errhandler, .window = &window});
 }
 
-int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler) {
+int raise(Process& process, Call call, const Error& error, Errhandler& handler) {
   return raise_at(process, call, error, {.handler = &handler});
 }
 

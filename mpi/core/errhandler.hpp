@@ -5,6 +5,7 @@
 
 #include <string_view>
 
+#include "bootstrap/call.hpp"
 #include "mpi/core/error.hpp"
 #include "mpi/core/handles.hpp"
 
@@ -38,11 +39,11 @@ void define_errhandlers(Process& process);
 
 // Gives `error`, met in `call`, to the handler of `comm`; with no `comm`, to that of MPI_COMM_SELF.
 // Returns the code for the program, if the handler returns.
-int raise(Process& process, std::string_view call, const Error& error, Comm* comm);
-int raise(Process& process, std::string_view call, const Error& error, Session& session);
-int raise(Process& process, std::string_view call, const Error& error, Window& window);
+int raise(Process& process, Call call, const Error& error, Comm* comm);
+int raise(Process& process, Call call, const Error& error, Session& session);
+int raise(Process& process, Call call, const Error& error, Window& window);
 // For a call that failed to make the object that was to have `handler`.
-int raise(Process& process, std::string_view call, const Error& error, Errhandler& handler);
+int raise(Process& process, Call call, const Error& error, Errhandler& handler);
 
 // The error for a `code` that a function of the program returned.
 Error callback_error(Process& process, int code, std::string_view function);

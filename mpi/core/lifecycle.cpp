@@ -5,8 +5,10 @@
 #include "devices/open.hpp"
 #include "mpi/coll/driver.hpp"
 #include "mpi/core/farewell.hpp"
+#include "mpi/core/watch.hpp"
 #include "mpi/dynamic/spawn.hpp"
 #include "mpi/rma/create.hpp"
+#include "platform/places.hpp"
 
 namespace weft {
 namespace {
@@ -24,6 +26,7 @@ void start(Process& process) {
   process.device = open_device(*process.bootstrap);
   Messenger& messenger = process.messenger_when_running.emplace(*process.device, process.pool, job);
   process.progress_when_running.emplace(*process.device, messenger, process.lock, job);
+  start_watching(process);
 }
 
 void reopen_if_closed(Process& process) {
@@ -114,8 +117,9 @@ void fail_not_running(const Process& process) {
 
 void prepare_entry(Process& process) {
   if (!process.is_running) fail_not_running(process);
-  process.is_entry_plain = !process.is_attended;
+  process.is_entry_plain = !process.is_attended && !process.is_watched;
   if (process.is_attended) process.device->catch_up();
+  if (process.is_watched) enter_watched(process);
 }
 
 void set_attendant(Process& process, Attendant* attendant) {
@@ -125,7 +129,7 @@ void set_attendant(Process& process, Attendant* attendant) {
 }
 
 void abort(Process& process, MPI_Comm /*comm*/, int code) {
-  end_job(process, code, text("MPI_Abort was called with error code ", code));
+  end_job(process, code, text("MPI_Abort was called with error code ", code, " at ", place_of_caller()));
 }
 
 }  // namespace weft

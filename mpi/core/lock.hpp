@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "bootstrap/call.hpp"
 #include "platform/compiler.hpp"
 
 namespace weft {
@@ -41,6 +42,8 @@ class Lock {
   // Sleeps on `device`, but no longer than until another thread wants the lock.
   void sleep(Device& device);
 
+  Call call;  // that holds the lock, or last did
+
  private:
   void acquire();
   void release();
@@ -57,13 +60,17 @@ class Lock {
 // thread that does.
 class Unlocked {
  public:
-  explicit Unlocked(Lock& lock) : lock_(lock) { lock_.unlock(); }
+  explicit Unlocked(Lock& lock) : lock_(lock), call_(lock.call) { lock_.unlock(); }
   Unlocked(const Unlocked&) = delete;
   Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { lock_.lock(); }
+  ~Unlocked() {
+    lock_.lock();
+    lock_.call = call_;
+  }
 
  private:
   Lock& lock_;
+  const Call call_;
 };
 
 }  // namespace weft

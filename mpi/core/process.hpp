@@ -34,9 +34,11 @@
 
 namespace weft {
 
+class Checker;
 class Gpus;
 class Halls;
 class OneSided;
+class Recorder;
 class Shmem;
 struct FortranFacts;
 struct Tools;
@@ -66,6 +68,7 @@ struct Process {
   bool is_running = false;      // whether messages can be sent
   bool is_entry_plain = false;  // whether a call can skip prepare_entry()
   bool is_attended = false;
+  bool is_watched = false;  // see watch.hpp
   DriverWatch cuda_watch;
   std::atomic<bool> was_initialized = false;
   std::atomic<bool> was_finalized = false;
@@ -80,6 +83,9 @@ struct Process {
   Ref<FortranFacts> fortran;  // made on first use, as is the next
   Ref<Tools> tools;
   Ref<Shmem> shmem;  // between shmem_init and shmem_finalize
+
+  Ref<Checker> checker;    // under --check
+  Ref<Recorder> recorder;  // under --report or --trace
 
   Ref<Gpus> gpus;  // once the program has loaded CUDA
 

@@ -34,7 +34,7 @@ auto run_aside(Process& process, int error_class, Work work) {
     device.interrupt();
   });
   try {
-    process.progress().wait_until([&] { return is_done->load(); });
+    process.progress().wait_until([&] { return is_done->load(); }, [] { return Awaited{.is_outside = true}; });
   } catch (...) {
     thread.detach();  // the job is ending
     throw;

@@ -73,7 +73,14 @@ Messenger::Census Messenger::census() const {
     ++census.unexpected_messages;
     if (arrival.kind != PacketKind::offer) census.unexpected_bytes += arrival.offer.bytes;
   });
+  peers_.for_each([&](const std::unique_ptr<Peer>& peer) { census.traffic += peer->owed - peer->credit; });
   return census;
+}
+
+std::vector<const Send*> Messenger::open_sends() const {
+  std::vector<const Send*> sends;
+  sends_.for_each([&](const Send& send) { sends.push_back(&send); });
+  return sends;
 }
 
 void Messenger::note_backlog(Peer& peer) {

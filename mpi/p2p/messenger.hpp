@@ -20,6 +20,17 @@
 
 namespace weft {
 
+// Sees every message, those of collectives too.
+class Tap {
+ public:
+  virtual ~Tap() = default;
+  virtual void on_send(Send& send) = 0;
+  // Not called for the receive of a message that a probe has claimed.
+  virtual void on_post(Receive& receive) = 0;
+  // Before any data is stored.
+  virtual void on_match(Receive& receive, Peer& from, const Envelope& envelope, std::size_t bytes) = 0;
+};
+
 class Messenger final : private Sink {
  public:
   Messenger(Device& device, Pool& pool, const Job& job);
@@ -27,6 +38,12 @@ class Messenger final : private Sink {
 
   // `bridge` has taken over the device, and also reaches other jobs.
   void use_bridge(Device& bridge) { device_ = &bridge; }
+
+  // Also closes the ways that need no request.
+  void set_tap(std::unique_ptr<Tap> tap) {
+    tap_ = std::move(tap);
+    immediate_bound_ = 0;
+  }
 
   WEFT_INLINE Peer& peer(PeerId id) {
     const CachedPeer& cached = cache_[static_cast<std::uint32_t>(id.rank) % cache_.size()];
@@ -44,7 +61,7 @@ class Messenger final : private Sink {
   // Sends a short message with no request, if nothing is in its way.
   WEFT_INLINE bool try_send_now(Peer& to, const Envelope& envelope, const Buffer& buffer) {
     const std::size_t bytes = buffer.bytes();
-    if (bytes > immediate_limit_ || to.credit < credit_for(bytes) || !to.announcing.empty()) [[unlikely]] {
+    if (bytes >= immediate_bound_ || to.credit < credit_for(bytes) || !to.announcing.empty()) [[unlikely]] {
       return false;
     }
     if (to.near != nullptr && buffer.is_contiguous()) [[likely]] {
@@ -60,7 +77,7 @@ class Messenger final : private Sink {
 
   // Waits a moment for the next packet from a near peer and, if that is the message, takes it with no request.
   WEFT_INLINE bool try_receive_now(Peer& from, const Envelope& pattern, const Buffer& buffer, Outcome& outcome) {
-    if (from.near == nullptr || !posted_.empty() || !unexpected_.empty() || !backlogged_.empty()) return false;
+    if (from.near == nullptr || tap_ || !posted_.empty() || !unexpected_.empty() || !backlogged_.empty()) return false;
     const shm::Slot* slot = from.near->await(direct_looks_);
     if (slot == nullptr) return false;
     const Header header = slot->header;
@@ -78,6 +95,9 @@ class Messenger final : private Sink {
   // Each of these may finish its request before it returns.
   void start(Send& send);
   WEFT_INLINE void start(Receive& receive) {
+    if (tap_) [[unlikely]] {
+      tap_->on_post(receive);
+    }
     if (Arrival* arrival = unexpected_.first_accepted_by(receive.envelope)) {
       unexpected_.remove(*arrival);
       start(receive, *arrival);
@@ -106,8 +126,14 @@ class Messenger final : private Sink {
     std::size_t unexpected_messages = 0;
     std::size_t unexpected_bytes = 0;
     std::size_t peers = 0;
+    std::uint64_t traffic = 0;  // changes with nearly every message
   };
   Census census() const;
+
+  const MatchQueue<Receive>& posted() const { return posted_; }
+  const MatchQueue<Arrival>& unexpected() const { return unexpected_; }
+  // Those that wait for their receive, or for room.
+  std::vector<const Send*> open_sends() const;
 
   // Takes arrived packets and sends waiting ones. Returns whether anything happened.
   bool poll();
@@ -165,7 +191,7 @@ class Messenger final : private Sink {
   void deliver_other(Peer& peer, const Header& header, const std::byte* body);
   Arrival& hold(Peer& peer, const Header& header, const Offer& offer);
   void hold_whole(Peer& peer, const Header& header, const std::byte* body);
-  static void note_match(Receive& receive, const Envelope& envelope, std::size_t bytes);
+  void note_match(Receive& receive, Peer& from, const Envelope& envelope, std::size_t bytes);
   void take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body, std::size_t bytes);
   void take_push(Receive& receive, Peer& peer, PacketKind kind, const Offer& offer);
   void take_offer(Receive& receive, Peer& peer, const Offer& offer, const std::byte* loan);
@@ -187,7 +213,9 @@ class Messenger final : private Sink {
   const bool is_crowded_;
   const std::size_t window_;  // the credit that each peer starts with
   const std::size_t immediate_limit_;
+  std::size_t immediate_bound_ = immediate_limit_ + 1;  // only shorter messages go with no request
   const int direct_looks_;
+  std::unique_ptr<Tap> tap_;
 
   MatchQueue<Receive> posted_;
   MatchQueue<Arrival> unexpected_;

@@ -45,15 +45,18 @@ void Messenger::cancel(Receive& receive) {
   receive.finish();
 }
 
-WEFT_INLINE void Messenger::note_match(Receive& receive, const Envelope& envelope, std::size_t bytes) {
+WEFT_INLINE void Messenger::note_match(Receive& receive, Peer& from, const Envelope& envelope, std::size_t bytes) {
   receive.is_matched = true;
   receive.outcome = {envelope.source, envelope.tag, bytes};
   if (!surely_fits(bytes, receive.buffer)) note_misfit(receive, bytes);
+  if (tap_) [[unlikely]] {
+    tap_->on_match(receive, from, envelope, bytes);
+  }
 }
 
 WEFT_INLINE void Messenger::take_whole(Receive& receive, Peer& peer, const Envelope& envelope, const std::byte* body,
                                        std::size_t bytes) {
-  note_match(receive, envelope, bytes);
+  note_match(receive, peer, envelope, bytes);
   receive.buffer.unpack(0, body, receive.outcome.bytes);
   repay(peer, bytes);
   receive.finish();
@@ -124,7 +127,7 @@ void Messenger::on_offer(Peer& peer, const Header& header, const std::byte* body
     return;
   }
   posted_.remove(*receive);
-  note_match(*receive, envelope_of(header), offer.bytes);
+  note_match(*receive, peer, envelope_of(header), offer.bytes);
   if (!is_push(kind)) return take_offer(*receive, peer, offer, loan);
   take_push(*receive, peer, kind, offer);
   peer.push_receive = receive;
@@ -137,10 +140,10 @@ void Messenger::start(Receive& receive, Arrival& arrival) {
   if (arrival.kind == PacketKind::whole) {
     take_whole(receive, peer, arrival.envelope, arrival.data(), bytes);
   } else if (arrival.kind == PacketKind::offer) {
-    note_match(receive, arrival.envelope, bytes);
+    note_match(receive, peer, arrival.envelope, bytes);
     take_offer(receive, peer, arrival.offer, arrival.data());
   } else {
-    note_match(receive, arrival.envelope, bytes);
+    note_match(receive, peer, arrival.envelope, bytes);
     take_push(receive, peer, arrival.kind, arrival.offer);
     store(receive, arrival.data(), arrival.arrived);
     if (peer.push_arrival == &arrival) {

@@ -14,6 +14,7 @@ void Send::on_complete() {
 }
 
 void Messenger::start(Send& send) {
+  if (tap_) tap_->on_send(send);
   Peer& peer = send.peer;
   // A rank that only sends has had no reason to read the credit that came back.
   if (send.buffer.bytes() <= traits_.eager_limit && peer.credit < credit_for(send.buffer.bytes())) poll();

@@ -1,5 +1,7 @@
 #include "mpi/p2p/progress.hpp"
 
+#include <utility>
+
 #include "platform/scheduling.hpp"
 
 namespace weft {
@@ -10,6 +12,7 @@ using namespace std::chrono_literals;
 // Waking takes some 20 µs, so a wait that has lasted this long loses little by sleeping.
 constexpr auto longest_yielding = 2ms;
 constexpr int yields_between_clocks = 8;
+constexpr unsigned tests_between_clocks = 4096;
 
 // About 20 µs in either case: a poll of sockets is a call to the system.
 int spins_before_yielding(DeviceKind device) { return device == DeviceKind::shm ? 600 : 40; }
@@ -38,30 +41,70 @@ bool Progress::poll() {
   return happened;
 }
 
-void Progress::step(Idleness& idleness) {
+bool Progress::step(Idleness& idleness) {
   // A simulated poll has to wait for the other ranks' clocks, so one that finds nothing costs as much as the sleep.
-  if (is_simulated_ && !lock_.is_on() && deferred_.empty() && !messenger_.has_own_work()) device_->sleep();
+  const bool sleeps_first = is_simulated_ && !lock_.is_on() && deferred_.empty() && !messenger_.has_own_work();
+  if (sleeps_first && sleep_in_simulation(idleness)) return true;
   if (poll()) {
     idleness.polls = 0;
-    return;
+    idleness.is_asked = idleness.was_reported = false;
+    return false;
   }
-  // Another thread may yet send, so the simulator cannot be told that this rank only waits.
-  if (is_simulated_) return lock_.is_on() ? device_->idle() : device_->sleep();
+  if (is_simulated_) return sleep_in_simulation(idleness);
   const int yields = idleness.polls++ - spins_;
-  if (yields < 0) return relax();
+  if (yields < 0) {
+    relax();
+    return false;
+  }
   if (yields > 0 && yields % yields_between_clocks == 0) {
     const auto now = std::chrono::steady_clock::now();
     if (yields == yields_between_clocks) idleness.yielding_since = now;
-    if (now - idleness.yielding_since > longest_yielding) {
-      --idleness.polls;  // a wake-up for nothing goes straight back to sleep
-      return lock_.is_on() ? lock_.sleep(*device_) : device_->sleep();
-    }
+    if (now - idleness.yielding_since > longest_yielding) return sleep(idleness, now - idleness.yielding_since);
   }
   yield_core();
+  return false;
+}
+
+// A report answers a question only if the rank has looked for work after the question came.
+bool Progress::sleep(Idleness& idleness, std::chrono::steady_clock::duration idle_for) {
+  --idleness.polls;  // a wake-up for nothing goes straight back to sleep
+  if (idleness.is_asked) return true;
+  idleness.is_asked = idle_for >= longest_sleep && vigil_ && vigil_->is_asked();
+  if (!idleness.is_asked) lock_.is_on() ? lock_.sleep(*device_) : device_->sleep();
+  return false;
+}
+
+bool Progress::sleep_in_simulation(Idleness& idleness) {
+  try {
+    // Another thread may yet send, so the simulator cannot be told that this rank only waits.
+    lock_.is_on() ? device_->idle() : device_->sleep();
+  } catch (const Deadlock&) {
+    if (!vigil_) throw;
+    idleness.is_final = true;
+  }
+  return idleness.is_final;
+}
+
+void Progress::report(Idleness& idleness, const Awaited& awaited) {
+  idleness.is_asked = false;
+  const Vigil::Stall stall = idleness.is_final ? Vigil::Stall::final : Vigil::Stall::waiting;
+  vigil_->report(stall, awaited, !std::exchange(idleness.was_reported, true));
+}
+
+// A loop that takes long over its tests is doing something else too.
+void Progress::note_polling() {
+  const auto now = std::chrono::steady_clock::now();
+  const bool is_tight = now - std::exchange(failed_tests_.counted_at, now) < longest_sleep;
+  if (!is_tight) failed_tests_.was_reported = false;
+  if (!is_tight || !vigil_ || !vigil_->is_asked()) return;
+  const std::uint64_t traffic = messenger_.census().traffic;
+  const bool has_moved = std::exchange(failed_tests_.traffic, traffic) != traffic;
+  vigil_->report(Vigil::Stall::polling, {}, !std::exchange(failed_tests_.was_reported, true) || has_moved);
 }
 
 void Progress::give_way() {
   device_->idle();
+  if (++failed_tests_.count % tests_between_clocks == 0 && !is_simulated_) note_polling();
   if (lock_.is_wanted() || (is_crowded_ && !is_simulated_)) {
     const Unlocked unlocked(lock_);
     yield_core();

@@ -3,6 +3,9 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -24,6 +27,27 @@ class Deferred {
   ~Deferred() = default;
 };
 
+// What a wait is for, as far as its caller can say.
+struct Awaited {
+  const Request* request = nullptr;
+  std::span<const MPI_Request> any_of = {};
+  const Comm* comm = nullptr;  // of a collective or a probe
+  std::optional<Envelope> probed = {};
+  bool is_outside = false;  // no rank of the job need act for it to end
+};
+
+// Tells the launcher of waits in which nothing happens, so that it can find deadlocks.
+class Vigil {
+ public:
+  enum class Stall { waiting, polling, final };
+
+  virtual ~Vigil() = default;
+  // Whether the launcher wants to hear from this rank.
+  virtual bool is_asked() = 0;
+  // Nothing has happened since is_asked() said yes, nor, unless `is_new`, since the last report.
+  virtual void report(Stall stall, const Awaited& awaited, bool is_new) = 0;
+};
+
 class Progress {
  public:
   Progress(Device& device, Messenger& messenger, Lock& lock, const Job& job);
@@ -36,17 +60,26 @@ class Progress {
   // Returns whether anything happened.
   bool poll();
 
-  // Other threads may run meanwhile, and may be the ones to call `done`.
-  template <class Done>
-  WEFT_INLINE void wait_until(Done done) {
-    for (Idleness idleness; !done(); step(idleness)) {
+  void set_vigil(std::unique_ptr<Vigil> vigil) { vigil_ = std::move(vigil); }
+
+  // Other threads may run meanwhile, and may be the ones to call `done`. `awaited` is called only if the wait stalls.
+  template <class Done, class Describe>
+  WEFT_INLINE void wait_until(Done done, Describe awaited) {
+    for (Idleness idleness; !done();) {
       if (lock_.is_on()) [[unlikely]] {
-        return wait_among_threads(std::ref(done));
+        return wait_among_threads(std::ref(done), awaited());
+      }
+      if (step(idleness)) [[unlikely]] {
+        report(idleness, awaited());
       }
     }
   }
+  template <class Done>
+  WEFT_INLINE void wait_until(Done done) {
+    wait_until(done, [] { return Awaited{}; });
+  }
   WEFT_INLINE void wait(const Request& request) {
-    wait_until([&] { return !request.is_pending(); });
+    wait_until([&] { return !request.is_pending(); }, [&] { return Awaited{.request = &request}; });
   }
 
   // For the calls that return at once. A program will call again in a loop, so a failed test gives way to others.
@@ -55,7 +88,7 @@ class Progress {
     if (done()) return true;
     const bool happened = poll();
     if (done()) return true;
-    if (!happened) give_way();
+    happened ? void(failed_tests_ = {}) : give_way();
     return false;
   }
 
@@ -63,15 +96,30 @@ class Progress {
   struct Idleness {
     int polls = 0;  // in a row that found nothing
     std::chrono::steady_clock::time_point yielding_since;
+    bool is_asked = false;
+    bool was_reported = false;
+    bool is_final = false;
+  };
+
+  struct FailedTests {
+    unsigned count = 0;  // since anything happened
+    std::chrono::steady_clock::time_point counted_at;
+    std::uint64_t traffic = 0;
+    bool was_reported = false;
   };
 
   struct Follower;
 
-  void wait_among_threads(const std::function<bool()>& done);
+  void wait_among_threads(const std::function<bool()>& done, const Awaited& awaited);
   void follow(const std::function<bool()>& done);
-  void lead(const std::function<bool()>& done);
-  void step(Idleness& idleness);
+  void lead(const std::function<bool()>& done, const Awaited& awaited);
+  // Returns whether the wait is to be reported.
+  bool step(Idleness& idleness);
+  bool sleep(Idleness& idleness, std::chrono::steady_clock::duration idle_for);
+  bool sleep_in_simulation(Idleness& idleness);
+  void report(Idleness& idleness, const Awaited& awaited);
   void give_way();
+  void note_polling();
 
   Device* device_;
   Messenger& messenger_;
@@ -82,6 +130,8 @@ class Progress {
   List<Deferred, &Deferred::links> deferred_;
   std::thread::id leader_;  // the one waiting thread that polls
   std::vector<Follower*> followers_;
+  FailedTests failed_tests_;
+  std::unique_ptr<Vigil> vigil_;
 };
 
 }  // namespace weft

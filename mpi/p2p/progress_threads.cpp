@@ -12,7 +12,7 @@ struct Progress::Follower {
   std::condition_variable_any woken{};
 };
 
-void Progress::wait_among_threads(const std::function<bool()>& done) {
+void Progress::wait_among_threads(const std::function<bool()>& done, const Awaited& awaited) {
   const std::thread::id self = std::this_thread::get_id();
   while (!done()) {
     if (leader_ != std::thread::id() && leader_ != self) {
@@ -21,7 +21,7 @@ void Progress::wait_among_threads(const std::function<bool()>& done) {
     }
     // A program's own function, called from a poll, may wait in its turn.
     const std::thread::id outer = std::exchange(leader_, self);
-    lead(done);
+    lead(done, awaited);
     leader_ = outer;
   }
   if (leader_ == std::thread::id() && !followers_.empty()) {
@@ -33,11 +33,13 @@ void Progress::wait_among_threads(const std::function<bool()>& done) {
 void Progress::follow(const std::function<bool()>& done) {
   Follower follower{done};
   followers_.push_back(&follower);
+  const Call call = lock_.call;
   follower.woken.wait(lock_);
+  lock_.call = call;
   std::erase(followers_, &follower);
 }
 
-void Progress::lead(const std::function<bool()>& done) {
+void Progress::lead(const std::function<bool()>& done, const Awaited& awaited) {
   for (Idleness idleness;;) {
     std::erase_if(followers_, [](Follower* follower) {
       if (!follower->done()) return false;
@@ -45,8 +47,9 @@ void Progress::lead(const std::function<bool()>& done) {
       return true;
     });
     if (done()) return;
-    step(idleness);
+    if (step(idleness)) report(idleness, awaited);
     if (!lock_.is_wanted()) continue;
+    idleness.is_asked = idleness.was_reported = false;
     const Unlocked unlocked(lock_);
     yield_core();
   }

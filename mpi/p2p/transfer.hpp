@@ -46,6 +46,7 @@ class Send final : public Request, public Completion {
   const Ref<Datatype> type;
   const SendMode mode;
 
+  bool is_held_by_check = false;  // the program asked for the standard mode
   bool is_announced = false;
   bool is_queued = false;    // in one of its peer's lists
   bool is_released = false;  // no accept is to come

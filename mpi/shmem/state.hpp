@@ -57,9 +57,10 @@ template <class Body>
 WEFT_INLINE auto enter_any_time(Call call, Body body) noexcept {
   try {
     const LockedEntry entry;
+    entry.process.lock.call = {call.name};
     return body(entry.process);
   } catch (...) {
-    handle_error(call.name, MPI_ERRORS_ARE_FATAL);
+    handle_error({call.name}, MPI_ERRORS_ARE_FATAL);
     std::abort();
   }
 }

@@ -207,6 +207,7 @@ class Launcher {
       case Kind::finalize: rank.stage = Stage::finalized; return;
       case Kind::abort:
         return end_job({exit_status_for(message.number), job.prefix() + message.value, &rank}, time_for_last_words);
+      case Kind::say: outlets_.back().report(job.prefix() + message.value); return note({message.number, "", &rank});
       case Kind::parent_port: return rank.channel->send({.kind = Kind::answer, .value = job.parent_port});
       case Kind::spawn:
       case Kind::publish:
@@ -385,12 +386,12 @@ class Launcher {
     } catch (const std::system_error& error) {
       note({status::failed, error.what()});
     }
-    if (first_failure_) outlets_.back().report(first_failure_->reason);
+    if (first_failure_ && !first_failure_->reason.empty()) outlets_.back().report(first_failure_->reason);
   }
 
   // An earlier failure is told as well, since it gives the exit status.
   void report_cause(const Failure& cause) {
-    if (!summed_up_ && first_failure_ && first_failure_->rank != cause.rank) {
+    if (!summed_up_ && first_failure_ && !first_failure_->reason.empty() && first_failure_->rank != cause.rank) {
       outlets_.back().report(first_failure_->reason);
     }
     if (!cause.reason.empty()) outlets_.back().report(cause.reason);

@@ -1,5 +1,7 @@
 #include "tools/mpiexec/outlet.hpp"
 
+#include "platform/places.hpp"
+
 #include <asio/post.hpp>
 
 namespace weft::launch {
@@ -66,7 +68,7 @@ void Outlet::finish_sources() {
 }
 
 void Outlet::report(std::string_view message) {
-  merger_.feed(own_source_, report_line(message));
+  merger_.feed(own_source_, report_line(with_source_lines(message)));
   advance();
 }
 

@@ -63,8 +63,15 @@ def shortcut_body(function: Function) -> list[str]:
     return [
         "  Process* const plain = plain_process();",
         f"  if (plain != nullptr && shortcut::{function.row.options['shortcut']}(*plain, {names})) return MPI_SUCCESS;",
-        f"  return checked_{function.name}({names});",
+        f"  return checked_{function.name}({names}, WEFT_RETURN_ADDRESS);",
     ]
+
+
+def entry(options: dict[str, str], call: str) -> str:
+    if "turning" in options:
+        return f"const TurningEntry entry({call});"
+    kind = next((ENTRIES[option] for option in options if option in ENTRIES), None)
+    return f"const {kind} entry;" if kind else f"const Entry entry({call});"
 
 
 def entry_point(function: Function) -> str:
@@ -72,23 +79,25 @@ def entry_point(function: Function) -> str:
     call = operation_call(function)
     result = next((argument for argument in function.arguments if argument.is_result), None)
     handler = "handle_tool_error" if "tool" in options else "handle_error"
-    on_error = f'{options.get("errors", handler)}("{function.name}"{error_owner(function)})'
+    has_shortcut = "shortcut" in options
+    this_call = f'{{"{function.name}", {"site" if has_shortcut else "WEFT_RETURN_ADDRESS"}}}'
+    on_error = f"{options.get('errors', handler)}({this_call}{error_owner(function)})"
     if "returns" in options:
         finish, caught = [f"return {call};"], [f"{on_error};", "return {};"]
     else:
         stored = f"arg::store(process, {value_of(result)}, {call})" if result else call
         finish, caught = [f"{stored};", "return MPI_SUCCESS;"], [f"return {on_error};"]
     body = [
-        f"const {next((ENTRIES[option] for option in options if option in ENTRIES), 'Entry')} entry;",
+        entry(options, this_call),
         "[[maybe_unused]] Process& process = entry.process;",
         *conversions(function),
         *finish,
     ]
     exported = f'extern "C" WEFT_EXPORT {function.prototype("P")}'
-    has_shortcut = "shortcut" in options
+    checked = f"static WEFT_NOINLINE {function.prototype('checked_').removesuffix(')')}, const void* site)"
     return "\n".join(
         [
-            f"static WEFT_NOINLINE {function.prototype('checked_')} {{" if has_shortcut else f"{exported} {{",
+            f"{checked if has_shortcut else exported} {{",
             "  try {",
             *(f"    {line}" for line in body),
             "  } catch (...) {",
