@@ -46,6 +46,7 @@ Peer& Messenger::find_peer(PeerId id) {
 }
 
 bool Messenger::poll() {
+  if (tap_) tap_->before_poll();
   bool happened = device_->poll(*this);
   if (loopback_.has_packets()) {
     loopback_.deliver_all(*this);
@@ -63,6 +64,7 @@ bool Messenger::poll() {
       backlogged_.pop_back();
     }
   }
+  if (tap_) tap_->after_poll(happened);
   return happened;
 }
 

@@ -29,6 +29,10 @@ class Tap {
   virtual void on_post(Receive& receive) = 0;
   // Before any data is stored.
   virtual void on_match(Receive& receive, Peer& from, const Envelope& envelope, std::size_t bytes) = 0;
+  // For each packet that the network is to copy to `to`, among others.
+  virtual void on_broadcast(Peer& /*to*/, const Envelope& /*envelope*/, std::size_t /*bytes*/) {}
+  virtual void before_poll() {}
+  virtual void after_poll(bool /*happened*/) {}
 };
 
 class Messenger final : private Sink {
@@ -73,6 +77,11 @@ class Messenger final : private Sink {
     }
     to.credit -= credit_for(bytes);
     return true;
+  }
+
+  // Whether try_send_now() would try to, if there were no tap.
+  bool is_immediate(const Peer& to, std::size_t bytes) const {
+    return bytes <= immediate_limit_ && to.credit >= credit_for(bytes) && to.announcing.empty();
   }
 
   // Waits a moment for the next packet from a near peer and, if that is the message, takes it with no request.

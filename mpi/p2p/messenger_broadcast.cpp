@@ -38,6 +38,9 @@ Request* Messenger::try_broadcast(NodeRun ranks, const Envelope& envelope, Regio
   auto* request = new (pool_) Broadcast(packets);
   for (std::size_t offset = 0; offset < data.size; offset += traits_.max_packet) {
     const std::size_t bytes = std::min(data.size - offset, traits_.max_packet);
+    if (tap_) {
+      for (Peer* receiver : receivers) tap_->on_broadcast(*receiver, envelope, bytes);
+    }
     device_->broadcast(ranks, envelope_header(PacketKind::whole, envelope, bytes), {data.data + offset, bytes},
                        *request);
   }
