@@ -97,9 +97,7 @@ void Progress::note_polling() {
   const bool is_tight = now - std::exchange(failed_tests_.counted_at, now) < longest_sleep;
   if (!is_tight) failed_tests_.was_reported = false;
   if (!is_tight || !vigil_ || !vigil_->is_asked()) return;
-  const std::uint64_t traffic = messenger_.census().traffic;
-  const bool has_moved = std::exchange(failed_tests_.traffic, traffic) != traffic;
-  vigil_->report(Vigil::Stall::polling, {}, !std::exchange(failed_tests_.was_reported, true) || has_moved);
+  vigil_->report(Vigil::Stall::polling, {}, !std::exchange(failed_tests_.was_reported, true));
 }
 
 void Progress::give_way() {

@@ -44,6 +44,8 @@ class Vigil {
   virtual ~Vigil() = default;
   // Whether the launcher wants to hear from this rank.
   virtual bool is_asked() = 0;
+  // Whether another thread of the program could call MPI while this one waits. Slow.
+  virtual bool has_company() = 0;
   // Nothing has happened since is_asked() said yes, nor, unless `is_new`, since the last report.
   virtual void report(Stall stall, const Awaited& awaited, bool is_new) = 0;
 };
@@ -61,6 +63,7 @@ class Progress {
   bool poll();
 
   void set_vigil(std::unique_ptr<Vigil> vigil) { vigil_ = std::move(vigil); }
+  Vigil* vigil() const { return vigil_.get(); }
 
   // Other threads may run meanwhile, and may be the ones to call `done`. `awaited` is called only if the wait stalls.
   template <class Done, class Describe>
@@ -99,12 +102,12 @@ class Progress {
     bool is_asked = false;
     bool was_reported = false;
     bool is_final = false;
+    bool is_alone = false;
   };
 
   struct FailedTests {
     unsigned count = 0;  // since anything happened
     std::chrono::steady_clock::time_point counted_at;
-    std::uint64_t traffic = 0;
     bool was_reported = false;
   };
 
