@@ -69,8 +69,7 @@ struct Exec {
 };
 
 // Runs in the child, in our memory while we are suspended, so it makes system calls only.
-int become_program(void* argument) {
-  Exec& exec = *static_cast<Exec*>(argument);
+int become_program(Exec& exec) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != exec.parent) return EXIT_FAILURE;
   if (exec.own_group) setpgid(0, 0);
@@ -100,8 +99,8 @@ int become_program(void* argument) {
 
 // posix_spawn works the same way, but cannot tie the child's life to ours.
 pid_t spawn(Exec& exec) {
-  alignas(16) std::byte stack[32 * 1024];
-  const pid_t process = clone(become_program, std::end(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, &exec);
+  const pid_t process = vfork();
+  if (process == 0) _exit(become_program(exec));
   if (process < 0) exec.failure = errno;
   if (exec.failure == 0) return process;
   // The file was found, so what is missing is the interpreter or loader that it names.
