@@ -12,6 +12,7 @@
 #include "bootstrap/own_launcher.hpp"
 #include "bootstrap/protocol.hpp"
 #include "bootstrap/settings.hpp"
+#include "bootstrap/whereabouts.hpp"
 #include "platform/console.hpp"
 #include "platform/crypto.hpp"
 #include "platform/environment.hpp"
@@ -114,8 +115,9 @@ class Launched final : public Bootstrap {
   void fence() override { line_.ask({.kind = Kind::fence}); }
   Services& services() override { return line_; }
   LauncherLine* line() override { return &line_; }
-  void finalize() override { line_.send({.kind = Kind::finalize}); }
-  void resume() override { line_.send({.kind = Kind::resume}); }
+  void follow(const Call& latest) override { follow_process(line_, latest, is_running_); }
+  void finalize() override { set_running(false); }
+  void resume() override { set_running(true); }
 
   [[noreturn]] void abort(int status, std::string_view reason) override {
     std::fflush(nullptr);
@@ -124,8 +126,14 @@ class Launched final : public Bootstrap {
   }
 
  private:
+  void set_running(bool is_running) {
+    is_running_ = is_running;
+    line_.send({.kind = is_running ? Kind::resume : Kind::finalize});
+  }
+
   Job job_;
   LauncherLine line_;
+  bool is_running_ = true;
   SharedSpace memory_;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "platform/console.hpp"
+#include "platform/frames.hpp"
 
 namespace weft {
 
@@ -21,12 +22,39 @@ void LauncherLine::send(const control::Message& message) {
 std::string LauncherLine::ask(const control::Message& question) {
   send(question);
   for (;;) {
-    if (std::optional<control::Message> reply = decoder_.next()) {
+    if (std::optional<control::Message> reply = next_reply()) {
       if (reply->kind != Kind::answer) throw Refusal(reply->value);
       return std::move(reply->value);
     }
     decoder_.feed(channel_.read());
   }
+}
+
+std::optional<control::Message> LauncherLine::next_reply() {
+  std::optional<control::Message> message = decoder_.next();
+  for (; message && message->kind == Kind::roll_call; message = decoder_.next()) has_roll_call_ = true;
+  return message;
+}
+
+bool LauncherLine::take_roll_call() {
+  if (channel_.has_input()) decoder_.feed(channel_.read());
+  if (next_reply()) throw std::runtime_error("mpiexec sent an answer to no question");
+  return std::exchange(has_roll_call_, false);
+}
+
+// In one write, so that it does not mix with another thread's.
+void LauncherLine::send_last_words(int number, std::string_view key, std::string_view value) noexcept try {
+  ShortText bytes;
+  const auto add_header = [&](const auto& header) { bytes.add({header.data(), header.size()}); };
+  if (std::exchange(speaker_, next_speaker_) != next_speaker_) {
+    add_header(control::encode_header(Kind::speaker, speaker_, 0, 0));
+  }
+  add_header(control::encode_header(Kind::whereabouts, number, key.size(), value.size()));
+  if (key.size() + value.size() > bytes.room()) return;
+  bytes.add(key);
+  bytes.add(value);
+  channel_.write(bytes.view());
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): mpiexec has gone
 }
 
 void LauncherLine::send_abort(int status, std::string_view reason) {

@@ -22,6 +22,10 @@ class LauncherLine final : public Services {
   std::string ask(const control::Message& question);
   // Has the launcher show `reason` and end its jobs, or shows it here if the launcher is gone.
   void send_abort(int status, std::string_view reason);
+  // For a signal handler: allocates nothing, and does not fail.
+  void send_last_words(int number, std::string_view key, std::string_view value) noexcept;
+  // Whether a roll call has come since the last one was taken. Does not wait.
+  bool take_roll_call();
 
   void spawn(const SpawnRequest& request) override;
   std::string parent_port() override;
@@ -30,8 +34,11 @@ class LauncherLine final : public Services {
   std::string look_up(const std::string& service) override;
 
  private:
+  std::optional<control::Message> next_reply();
+
   ParentChannel channel_;
   control::Decoder decoder_;
+  bool has_roll_call_ = false;
   int speaker_ = 0;
   int next_speaker_ = 0;
 };

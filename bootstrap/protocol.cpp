@@ -1,6 +1,7 @@
 #include "bootstrap/protocol.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <stdexcept>
@@ -87,9 +88,14 @@ Ticket decode_ticket(std::string_view encoded) {
 
 std::string encode(const Message& message) {
   check_lengths(message.key.size(), message.value.size());
-  const Header header{static_cast<std::uint32_t>(message.kind), message.number,
-                      static_cast<std::uint32_t>(message.key.size()), static_cast<std::uint32_t>(message.value.size())};
-  return text(std::string_view(reinterpret_cast<const char*>(&header), sizeof header), message.key, message.value);
+  const auto header = encode_header(message.kind, message.number, message.key.size(), message.value.size());
+  return text(std::string_view(header.data(), header.size()), message.key, message.value);
+}
+
+std::array<char, 16> encode_header(Kind kind, std::int32_t number, std::size_t key_bytes, std::size_t value_bytes) {
+  return std::bit_cast<std::array<char, 16>>(Header{static_cast<std::uint32_t>(kind), number,
+                                                    static_cast<std::uint32_t>(key_bytes),
+                                                    static_cast<std::uint32_t>(value_bytes)});
 }
 
 std::string encode(const SpawnRequest& request) {

@@ -1,6 +1,7 @@
 // What mpiexec and a rank say to each other: a ticket in the environment, then messages on the control channel.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,10 +12,12 @@
 
 namespace weft::control {
 
-inline constexpr int version = 3;
+inline constexpr int version = 4;
 
 // Removed by the process that joins, so that the programs it starts are jobs of their own.
 inline constexpr const char* ticket_variable = "WEFT_TICKET";
+// Set under --timeout, so that no other job's ranks need ask for the time that is left.
+inline constexpr const char* timed_variable = "WEFT_TIMED";
 // For users' scripts. These stay.
 inline constexpr const char* rank_variable = "WEFT_RANK";
 inline constexpr const char* size_variable = "WEFT_SIZE";
@@ -48,14 +51,18 @@ enum class Kind : std::uint32_t {
   abort,     // number: the status; value: the reason
   spawn,     // value: the request. Answered, as are the next four
   parent_port,
-  publish,    // key: the service; value: the port
-  unpublish,  // the same
-  look_up,    // key: the service
-  speaker,    // number: the fiber that the messages after it come from
-  exit,       // that fiber has ended. number: its status; value: how it crashed, if it did
-  say,        // value: words to show; number: the status that the job has earned by them
-  answer,     // value
-  refusal,    // value: why there will be no answer
+  publish,      // key: the service; value: the port
+  unpublish,    // the same
+  look_up,      // key: the service
+  speaker,      // number: the fiber that the messages after it come from
+  exit,         // that fiber has ended. number: its status; value: how it crashed, if it did
+  say,          // value: words to show; number: the status that the job has earned by them
+  testimony,    // value: why the rank has long been idle
+  roll_call,    // from mpiexec, unasked: testify again
+  whereabouts,  // see whereabouts.hpp
+  time_left,    // answered in milliseconds, or with nothing if there is no limit
+  answer,       // value
+  refusal,      // value: why there will be no answer
 };
 
 inline constexpr std::size_t max_key = 1024;
@@ -71,6 +78,8 @@ struct Message {
 
 // Throws if the key or the value is too long.
 std::string encode(const Message& message);
+// What goes before the key and the value, for those who cannot allocate.
+std::array<char, 16> encode_header(Kind kind, std::int32_t number, std::size_t key_bytes, std::size_t value_bytes);
 
 std::string encode(const SpawnRequest& request);
 // Throws if the bytes are damaged.

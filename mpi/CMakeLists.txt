@@ -19,7 +19,7 @@ configure_file(api/mpi-ext.h.in ${PROJECT_BINARY_DIR}/include/mpi-ext.h @ONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
 
 # The MPI layer without its C interface, which is how the unit tests link it.
-file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp p2p/*.cpp rma/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp explain/*.cpp p2p/*.cpp rma/*.cpp
   tool/*.cpp)
 add_library(weft_mpi STATIC ${sources})
 add_dependencies(weft_mpi weft_generated)

@@ -10,6 +10,7 @@ add_library(weft_platform STATIC
   ${system}/environment.cpp
   ${system}/foreign_memory.cpp
   ${system}/frames.cpp
+  ${system}/last_words.cpp
   ${system}/memory.cpp
   ${system}/parent_channel.cpp
   ${system}/process.cpp
@@ -18,6 +19,7 @@ add_library(weft_platform STATIC
   ${system}/shared_space.cpp
   ${system}/sockets.cpp
   ${system}/thread_time.cpp
+  ${system}/threads.cpp
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads PRIVATE $<IF:$<BOOL:${WIN32}>,ws2_32,${CMAKE_DL_LIBS}>)
 

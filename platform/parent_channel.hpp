@@ -17,6 +17,8 @@ class ParentChannel {
   void write(std::string_view bytes) const;
   // At least one byte.
   std::string read() const;
+  // Whether read() would return at once.
+  bool has_input() const;
 
  private:
   std::intptr_t handle_ = 0;  // open until the process ends

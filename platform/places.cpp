@@ -12,6 +12,8 @@ namespace weft {
 namespace {
 
 constexpr int most_frames = 8;
+// So that a place still fits a ShortText with a few words around it.
+constexpr std::size_t room_to_spare = 256;
 // Keeps a command line within every system's limit.
 constexpr std::size_t offsets_a_run = 500;
 
@@ -34,7 +36,7 @@ void add_frame(ShortText& text, const Frame& frame) {
 
 std::vector<Spot> spots_in(std::string_view place) {
   std::vector<Spot> spots;
-  if (place.size() < 2) return spots;
+  if (!is_known_place(place)) return spots;
   for (const std::string& frame : split(place.substr(1, place.size() - 2), next_frame)) {
     std::uint64_t offset = 0;
     std::from_chars(frame.data(), frame.data() + frame.size(), offset, 16);
@@ -96,7 +98,7 @@ void add_place(ShortText& text, std::span<const void* const> stack) {
   for (const void* address : stack) {
     const Frame frame = frame_at(static_cast<const char*>(address) - 1);
     if (frame.owner != Frame::Owner::program) continue;
-    if (frames == most_frames || frame.module.view().size() + 32 > text.room()) break;
+    if (frames == most_frames || frame.module.view().size() + room_to_spare > text.room()) break;
     if (frames++ != 0) text.add(next_frame);
     add_frame(text, frame);
   }
@@ -165,7 +167,7 @@ std::string with_source_lines(std::string_view text) {
   bool lacks_lines = false;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     shown.append(between[index]).append(lines[index].label());
-    lacks_lines = lacks_lines || (lines[index].line == 0 && !spots_in(places[index]).empty());
+    lacks_lines = lacks_lines || (lines[index].line == 0 && is_known_place(places[index]));
   }
   return shown.append(text).append(lacks_lines ? "\n  To see source lines, compile with -g." : "");
 }

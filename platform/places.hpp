@@ -13,6 +13,8 @@ namespace weft {
 std::string place_of(const void* site);
 // The innermost place on this thread's stack that is the program's own.
 std::string place_of_caller();
+// False for the place of a stack on which nothing was the program's.
+inline bool is_known_place(std::string_view place) { return place.size() > 2; }
 
 struct SourceLine {
   std::string file;  // as the compiler knew it; empty without debug information

@@ -15,12 +15,6 @@ constexpr int packets_per_poll = 256;
 // A program that computes for longer between two polls is working, not waiting.
 constexpr Time real_work = std::chrono::microseconds(5);
 
-std::string who_waits(int waiting, int ranks) {
-  if (ranks == 1) return "the only rank is waiting";
-  if (waiting == ranks) return text("all ", ranks, " ranks are waiting");
-  return text(waiting, " of ", ranks, " ranks ", waiting == 1 ? "is" : "are", " waiting, the rest have ended,");
-}
-
 }  // namespace
 
 // Keeps the time spent in the simulator off the rank's clock.
@@ -246,14 +240,11 @@ void Endpoint::accept(const Packet& packet, Receiver& receiver) {
   });
 }
 
-void Endpoint::sleep() {
+bool Endpoint::sleep() {
   const Visit visit(*this);
-  if (adapter_ && adapter_->has_news()) return;
+  if (adapter_ && adapter_->has_news()) return true;
   take_turn([&] { engine_.listen(rank_, never); });
-  if (engine_.is_deadlocked(rank_)) {
-    throw std::runtime_error(
-        text("deadlock: ", who_waits(engine_.unfinished_ranks(), model_.ranks), " and no message is on its way"));
-  }
+  return !engine_.is_deadlocked(rank_);
 }
 
 void Endpoint::idle() {

@@ -44,8 +44,8 @@ class Endpoint {
 
   // Delivers what has arrived by this rank's clock, once that is certain. Returns whether anything had.
   bool poll(Receiver& receiver);
-  // Moves the clock to the next arrival. Throws "deadlock: ..." if there can be none.
-  void sleep();
+  // Moves the clock to the next arrival. Returns false, in every rank, if there can be none.
+  [[nodiscard]] bool sleep();
   // Moves the clock a step, or to the next arrival if that is sooner.
   void idle();
   Time now();

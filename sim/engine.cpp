@@ -187,10 +187,11 @@ void Engine::sound(Ref alarm, std::vector<int>& resumed) {
 }
 
 void Engine::declare_deadlock(std::vector<int>& resumed) {
-  int rank = 0;
-  while (status(rank) == Status::finished) ++rank;
-  ranks_[rank].deadlocked = true;
-  resume(rank, clock(rank), resumed);
+  for (int rank = 0; rank < std::ssize(ranks_); ++rank) {
+    if (status(rank) == Status::finished) continue;
+    ranks_[rank].deadlocked = true;
+    resume(rank, clock(rank), resumed);
+  }
 }
 
 }  // namespace weft::sim

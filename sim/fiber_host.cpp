@@ -10,7 +10,9 @@
 #include "bootstrap/launcher_line.hpp"
 #include "bootstrap/output_mark.hpp"
 #include "bootstrap/settings.hpp"
+#include "bootstrap/whereabouts.hpp"
 #include "platform/console.hpp"
+#include "platform/last_words.hpp"
 #include "platform/process.hpp"
 #include "platform/text.hpp"
 #include "sim/stopwatch.hpp"
@@ -49,6 +51,25 @@ class FiberJob final : public InstanceHost {
     Job own = job_;
     own.rank = running_;
     return own;
+  }
+
+  // Returns whether it is the first rank to be followed.
+  bool follow(const Call& latest) {
+    ranks_[running_].latest = &latest;
+    return !std::exchange(is_following_, true);
+  }
+
+  void tell_of_running_rank(bool has_crashed, std::span<const void* const> stack) {
+    if (running_ == nobody) return;
+    tell_of_stack(line(), has_crashed, ranks_[running_].latest != nullptr ? *ranks_[running_].latest : Call(), stack);
+  }
+
+  void tell_of_other_ranks() {
+    for (int rank = 0; rank < job_.size; ++rank) {
+      if (rank == running_ || !ranks_[rank].is_in_job()) continue;
+      line_.speak_for(rank);
+      tell_of_call(line_, Whereabouts::in_or_after_call, *ranks_[rank].latest);
+    }
   }
 
   void set_finalized(bool is_finalized) {
@@ -92,6 +113,8 @@ class FiberJob final : public InstanceHost {
   void end_instance(int status, std::string_view crash) override {
     or_fail([&] {
       if (ranks_[running_].has_written) mark_output(true);
+      if (ranks_[running_].is_in_job()) tell_of_call(line(), Whereabouts::after_call, *ranks_[running_].latest);
+      ranks_[running_].latest = nullptr;
       line().send({.kind = Kind::exit, .number = status, .value = std::string(crash)});
       world_.engine.finish(running_);
       run_next();
@@ -108,6 +131,9 @@ class FiberJob final : public InstanceHost {
   static constexpr int nobody = -1;
 
   struct Rank {
+    bool is_in_job() const { return latest != nullptr && !is_finalized; }
+
+    const Call* latest = nullptr;
     bool is_finalized = false;
     bool has_written = false;
   };
@@ -162,6 +188,7 @@ class FiberJob final : public InstanceHost {
   int running_ = nobody;
   int writer_ = nobody;
   bool has_joined_ = false;
+  bool is_following_ = false;
 };
 
 FiberJob* fiber_job = nullptr;
@@ -174,6 +201,17 @@ class FiberBootstrap final : public Bootstrap {
   LauncherLine* line() override { return &fiber_job->line(); }
   void finalize() override { fiber_job->set_finalized(true); }
   void resume() override { fiber_job->set_finalized(false); }
+
+  void follow(const Call& latest) override {
+    if (!fiber_job->follow(latest)) return;
+    call_on_crash([](std::span<const void* const> stack) { fiber_job->tell_of_running_rank(true, stack); });
+    if (const std::optional<std::chrono::milliseconds> left = time_left(fiber_job->line())) {
+      call_and_freeze_after(*left, [](std::span<const void* const> stack) {
+        fiber_job->tell_of_running_rank(false, stack);
+        fiber_job->tell_of_other_ranks();
+      });
+    }
+  }
 
   // Only sockets need these, and waiting for mpiexec's answer would stop every rank.
   Secret secret() override { refuse(); }

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <utility>
 
+#include "platform/threads.hpp"
+
 namespace weft::sim {
 
 using namespace std::chrono_literals;
@@ -21,6 +23,7 @@ Lookout::~Lookout() {
 
 // Requests come in bursts, and most ranks call the simulator soon enough by themselves.
 void Lookout::keep_watch() {
+  const OwnThread own;
   std::unique_lock lock(mutex_);
   for (auto nap = 1ms; !dismissal_.wait_for(lock, nap, [&] { return is_dismissed_; });) {
     const std::unique_lock rank_is_idle(rank_is_busy_, std::try_to_lock);

@@ -12,10 +12,11 @@ add_library(weft_launch STATIC
   mpiexec/options.cpp
   mpiexec/output_splitter.cpp
   mpiexec/plan.cpp
+  mpiexec/roll_call.cpp
 )
 target_link_libraries(weft_launch PUBLIC weft_bootstrap)
 
-add_library(weft_mpiexec STATIC mpiexec/hosting.cpp mpiexec/launcher.cpp mpiexec/main.cpp mpiexec/outlet.cpp)
+add_library(weft_mpiexec STATIC mpiexec/diagnosis.cpp mpiexec/hosting.cpp mpiexec/launcher.cpp mpiexec/main.cpp mpiexec/outlet.cpp)
 target_link_libraries(weft_mpiexec PUBLIC weft_launch weft_children weft_sim_launch)
 weft_tool(mpiexec weft_mpiexec)
 weft_tool(mpirun weft_mpiexec)

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "platform/threads.hpp"
+
 namespace weft {
 
 SecondSleeper::~SecondSleeper() {
@@ -32,6 +34,7 @@ void SecondSleeper::sleep() {
 }
 
 void SecondSleeper::serve() {
+  const OwnThread own;
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [this] { return second_sleeps_ || is_ending_; });

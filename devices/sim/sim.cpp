@@ -106,7 +106,9 @@ class SimDevice final : public Device, private sim::Receiver {
   }
   void catch_up() override { endpoint_.return_from_program(); }
 
-  void sleep() override { endpoint_.sleep(); }
+  void sleep() override {
+    if (!endpoint_.sleep()) throw Deadlock("deadlock: no message is on its way");
+  }
   void idle() override { endpoint_.idle(); }
   void close() override { endpoint_.close(); }
   void reopen() override { endpoint_.reopen(); }

@@ -9,14 +9,19 @@
 namespace weft {
 
 template <class Operation, class... Arguments>
-void run_collective(Comm& comm, Operation operation, const Arguments&... arguments) {
+WEFT_INLINE void run_tagged_collective(Comm& comm, int tag, Operation operation, const Arguments&... arguments) {
   // Another thread may free their handles meanwhile.
   [[maybe_unused]] const std::tuple kept{keep(arguments)...};
-  Exchange exchange(comm.process, comm.next_collective_tag(), nullptr);
+  Exchange exchange(comm.process, tag, nullptr);
   const Task task = operation(Round(exchange, comm), arguments...);
   task.start();
   task.throw_if_failed();
   if (const std::unique_ptr<Error> error = exchange.take_error()) throw Error(*error);
+}
+
+template <class Operation, class... Arguments>
+void run_collective(Comm& comm, Operation operation, const Arguments&... arguments) {
+  run_tagged_collective(comm, comm.next_collective_tag(), operation, arguments...);
 }
 
 class CollectiveRequest : public Request, private Deferred {

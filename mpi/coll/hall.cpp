@@ -122,7 +122,7 @@ Hall::Hall(Comm& comm, Mapping memory)
       rank_(comm.rank),
       size_(comm.size()),
       tiles_(2 * tile_bytes * std::bit_width(static_cast<unsigned>(size_))),
-      group_(comm.group),
+      comm_(comm),
       halls_(process_.halls),
       memory_(std::move(memory)) {
   const Layout layout(process_.device->traits(), process_.bootstrap->job());
@@ -167,10 +167,12 @@ std::uint64_t Hall::wait(int rank, std::uint64_t step) {
   // From here on this rank may sleep. The request to be roused shares a word with the step, so neither misses the
   // other.
   std::atomic<std::uint64_t>& word = seats_[rank].word;
-  progress.wait_until([&] {
-    if ((word.load(std::memory_order_relaxed) & is_awaited) == 0 && !has_arrived()) word.fetch_or(is_awaited);
-    return has_arrived() || door_of(memory_).is_broken;
-  });
+  progress.wait_until(
+      [&] {
+        if ((word.load(std::memory_order_relaxed) & is_awaited) == 0 && !has_arrived()) word.fetch_or(is_awaited);
+        return has_arrived() || door_of(memory_).is_broken;
+      },
+      [&] { return Awaited{.comm = &comm_}; });
   if (!has_arrived()) fail_as_broken();
   return seen;
 }
@@ -191,7 +193,7 @@ void Hall::fail_as_broken() {
 
 void Hall::rouse_others() const {
   for (int rank = 0; rank < size_; ++rank) {
-    if (rank != rank_) process_.device->rouse((*group_)[rank].rank);
+    if (rank != rank_) process_.device->rouse((*comm_.group)[rank].rank);
   }
 }
 

@@ -197,7 +197,7 @@ class Hall {
   Shelf long_;
   Shelf wide_;
   std::vector<std::byte> tiles_;
-  Ref<Group> group_;
+  const Comm& comm_;  // which owns the hall
   Ref<Halls> halls_;
   Mapping memory_;
 };

@@ -34,7 +34,7 @@ void Exchange::post_held() {
   if (std::exchange(held_.from, nullptr) != nullptr) post(held_.pattern, held_.buffer);
 }
 
-bool Exchange::settle() {
+bool Exchange::settle(const Comm& comm) {
   if (resumer_ != nullptr) return pending_ == 0;
   Outcome outcome;
   if (held_.from != nullptr && pending_ == 0 &&
@@ -43,7 +43,7 @@ bool Exchange::settle() {
     return true;
   }
   post_held();
-  process_.progress().wait_until([this] { return pending_ == 0; });
+  process_.progress().wait_until([this] { return pending_ == 0; }, [&] { return Awaited{.comm = &comm}; });
   return true;
 }
 

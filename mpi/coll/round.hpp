@@ -29,7 +29,7 @@ class Exchange final : private Observer {
   void adopt(Request& request);
 
   // Returns whether all that was posted is over.
-  bool settle();
+  bool settle(const Comm& comm);
   void suspend(std::coroutine_handle<> algorithm) { suspended_ = algorithm; }
   void resume() { std::exchange(suspended_, nullptr).resume(); }
 
@@ -102,7 +102,7 @@ class Round {
   // A rank's message to itself.
   void copy(const Buffer& from, const Buffer& to) const;
 
-  bool await_ready() const { return exchange_->settle(); }
+  bool await_ready() const { return exchange_->settle(*comm_); }
   void await_suspend(std::coroutine_handle<> algorithm) const { exchange_->suspend(algorithm); }
   void await_resume() const {}
 

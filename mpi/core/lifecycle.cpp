@@ -7,6 +7,7 @@
 #include "mpi/core/farewell.hpp"
 #include "mpi/core/watch.hpp"
 #include "mpi/dynamic/spawn.hpp"
+#include "mpi/explain/vigil.hpp"
 #include "mpi/rma/create.hpp"
 #include "platform/places.hpp"
 
@@ -25,7 +26,8 @@ void start(Process& process) {
   const Job& job = process.join().job();
   process.device = open_device(*process.bootstrap);
   Messenger& messenger = process.messenger_when_running.emplace(*process.device, process.pool, job);
-  process.progress_when_running.emplace(*process.device, messenger, process.lock, job);
+  process.progress_when_running.emplace(*process.device, messenger, process.lock, job).set_vigil(make_vigil(process));
+  process.bootstrap->follow(process.lock.call);
   start_watching(process);
 }
 
@@ -98,7 +100,7 @@ void finalize(Process& process) {
   finish_sends_if_last(process);
   // Until every rank is here, another may still need this one to answer or to take its packets.
   bool keeps_device = process.users > 1;
-  run_collective(*world, farewell, &keeps_device);
+  run_tagged_collective(*world, farewell_tag, farewell, &keeps_device);
   if (!keeps_device) {
     process.device->close();
     process.is_device_closed = true;

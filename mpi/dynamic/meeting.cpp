@@ -67,6 +67,7 @@ bool introduce(Comm& comm, int root, const Group& remote, const Swap& swap) {
   for (int rank = 0; rank < remote.size(); ++rank) {
     auto card = take_from<Card>(cards);
     card.contact.back() = '\0';
+    if (card.launcher != own.launcher) comm.process.dynamic.has_met_strangers = true;
     if (remote[rank].job != job.id) bridge.meet(remote[rank], card.contact.data(), card.launcher == own.launcher);
   }
   return true;

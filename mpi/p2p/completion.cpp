@@ -187,7 +187,8 @@ void testall(Process& process, std::span<MPI_Request> handles, int& flag, MPI_St
 }
 
 void waitany(Process& process, std::span<MPI_Request> handles, int& index, MPI_Status* status) {
-  process.progress().wait_until([&] { return find_finished(process, handles, index); });
+  process.progress().wait_until([&] { return find_finished(process, handles, index); },
+                                [&] { return Awaited{.any_of = handles}; });
   conclude_any(process, handles, index, status);
 }
 
@@ -200,7 +201,8 @@ void testany(Process& process, std::span<MPI_Request> handles, int& index, int& 
 void waitsome(Process& process, std::span<MPI_Request> handles, int& count, int* indices, MPI_Status* statuses) {
   int first = 0;
   process.progress().poll();
-  process.progress().wait_until([&] { return find_finished(process, handles, first); });
+  process.progress().wait_until([&] { return find_finished(process, handles, first); },
+                                [&] { return Awaited{.any_of = handles}; });
   conclude_some(process, handles, first, count, indices, statuses);
 }
 

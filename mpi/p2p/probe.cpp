@@ -37,7 +37,8 @@ Ref<Message> make_predefined(MPI_Message handle) {
 }
 
 void probe(int source, int tag, Comm& comm, MPI_Status* status) {
-  comm.process.progress().wait_until([&] { return look(source, tag, comm, status); });
+  comm.process.progress().wait_until([&] { return look(source, tag, comm, status); },
+                                     [&] { return Awaited{.comm = &comm, .probed = pattern_for(comm, source, tag)}; });
 }
 
 bool iprobe(int source, int tag, Comm& comm, MPI_Status* status) {

@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 // Waking takes some 20 µs, so a wait that has lasted this long loses little by sleeping.
 constexpr auto longest_yielding = 2ms;
 constexpr int yields_between_clocks = 8;
+constexpr int idle_steps_between_counts = 256;
 constexpr unsigned tests_between_clocks = 4096;
 
 // About 20 µs in either case: a poll of sockets is a call to the system.
@@ -47,7 +48,7 @@ bool Progress::step(Idleness& idleness) {
   if (sleeps_first && sleep_in_simulation(idleness)) return true;
   if (poll()) {
     idleness.polls = 0;
-    idleness.is_asked = idleness.was_reported = false;
+    idleness.is_asked = idleness.was_reported = idleness.is_alone = false;
     return false;
   }
   if (is_simulated_) return sleep_in_simulation(idleness);
@@ -69,15 +70,20 @@ bool Progress::step(Idleness& idleness) {
 bool Progress::sleep(Idleness& idleness, std::chrono::steady_clock::duration idle_for) {
   --idleness.polls;  // a wake-up for nothing goes straight back to sleep
   if (idleness.is_asked) return true;
+  const auto asleep_since = std::chrono::steady_clock::now();
+  lock_.is_on() ? lock_.sleep(*device_) : device_->sleep();
+  idle_for += std::chrono::steady_clock::now() - asleep_since;
   idleness.is_asked = idle_for >= longest_sleep && vigil_ && vigil_->is_asked();
-  if (!idleness.is_asked) lock_.is_on() ? lock_.sleep(*device_) : device_->sleep();
   return false;
 }
 
 bool Progress::sleep_in_simulation(Idleness& idleness) {
   try {
-    // Another thread may yet send, so the simulator cannot be told that this rank only waits.
-    lock_.is_on() ? device_->idle() : device_->sleep();
+    // While another thread may yet send, the simulator cannot be told that this rank only waits.
+    if (lock_.is_on() && ++idleness.polls % idle_steps_between_counts == 0) {
+      idleness.is_alone = vigil_ && !vigil_->has_company();
+    }
+    lock_.is_on() && !idleness.is_alone ? device_->idle() : device_->sleep();
   } catch (const Deadlock&) {
     if (!vigil_) throw;
     idleness.is_final = true;

@@ -6,6 +6,7 @@
 
 #include "mpi/core/lifecycle.hpp"
 #include "mpi/rma/server.hpp"
+#include "platform/threads.hpp"
 
 namespace weft::rma {
 namespace {
@@ -55,6 +56,7 @@ void Helper::stop() {
 void Helper::attend() { process_.messenger().poll(); }
 
 void Helper::watch(Shift& shift) {
+  const OwnThread own;
   std::chrono::microseconds rest = shortest_rest;
   std::unique_lock guard(shift.mutex);
   for (std::uint64_t polls = 0;; polls = server_.polls()) {

@@ -1,7 +1,9 @@
 #include "mpi/rma/waiting.hpp"
 
 #include <chrono>
+#include <optional>
 #include <thread>
+#include <utility>
 
 #include "platform/scheduling.hpp"
 
@@ -16,6 +18,26 @@ constexpr std::chrono::microseconds nap{50};
 constexpr int flushes_between_polls = 256;
 constexpr int crowded_flushes_between_polls = 8;
 
+// Nothing would wake a sleeper. The lock is kept unless it is wanted, so that all that happens is seen here.
+void nap_until(Process& process, const std::function<bool()>& done) {
+  Vigil* const vigil = process.progress().vigil();
+  auto next_look = std::chrono::steady_clock::now() + longest_sleep;
+  for (bool was_reported = false;;) {
+    const auto now = std::chrono::steady_clock::now();
+    const bool is_asked = now >= next_look && vigil != nullptr && vigil->is_asked();
+    if (now >= next_look) next_look = now + longest_sleep;
+    if (process.progress().poll()) was_reported = false;
+    if (done()) return;
+    if (is_asked) vigil->report(Vigil::Stall::waiting, {}, !std::exchange(was_reported, true));
+    std::optional<Unlocked> unlocked;
+    if (process.lock.is_wanted()) {
+      unlocked.emplace(process.lock);
+      was_reported = false;
+    }
+    std::this_thread::sleep_for(nap);
+  }
+}
+
 }  // namespace
 
 void poll_until(Process& process, const std::function<bool()>& done) {
@@ -23,9 +45,11 @@ void poll_until(Process& process, const std::function<bool()>& done) {
   for (std::uint64_t polls = 0; !process.progress().test(done); ++polls) {
     if (is_simulated || polls < polls_before_yielding) {
       relax();
-    } else {
+    } else if (polls < polls_before_napping) {
       const Unlocked unlocked(process.lock);
-      polls < polls_before_napping ? yield_core() : std::this_thread::sleep_for(nap);
+      yield_core();
+    } else {
+      return nap_until(process, done);
     }
   }
 }

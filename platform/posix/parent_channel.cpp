@@ -1,5 +1,6 @@
 #include "platform/parent_channel.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <stdexcept>
@@ -39,6 +40,11 @@ std::string ParentChannel::read() const {
   const ssize_t got = TEMP_FAILURE_RETRY(recv(static_cast<int>(handle_), buffer, sizeof buffer, 0));
   if (got <= 0) throw_system_error("cannot reach mpiexec", got == 0 ? EPIPE : errno);
   return {buffer, static_cast<std::size_t>(got)};
+}
+
+bool ParentChannel::has_input() const {
+  pollfd input{.fd = static_cast<int>(handle_), .events = POLLIN, .revents = 0};
+  return poll(&input, 1, 0) > 0;
 }
 
 }  // namespace weft

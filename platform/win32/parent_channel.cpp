@@ -34,4 +34,9 @@ std::string ParentChannel::read() const {
   return {buffer, got};
 }
 
+bool ParentChannel::has_input() const {
+  DWORD bytes = 0;
+  return !PeekNamedPipe(reinterpret_cast<HANDLE>(handle_), nullptr, 0, nullptr, &bytes, nullptr) || bytes != 0;
+}
+
 }  // namespace weft

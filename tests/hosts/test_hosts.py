@@ -76,7 +76,7 @@ class Likeness(HostTest):
                 for status, out, err in results:
                     self.assertNotEqual(status, 0)
                     self.assertIn("last words\n", out)
-                    self.assertRegex(err, rf"(?m)^weft: .*{message}.*\n\Z")
+                    self.assertRegex(err, rf"(?m)^weft: .*{message}.*\n(  .*\n)*\Z")
 
     @only_posix
     def test_a_large_array_does_not_reach_another_stack(self) -> None:

@@ -26,7 +26,7 @@ void await_outcomes(TestRank& self, std::size_t count) {
   while (count > 0) {
     self.poll();
     if (const auto news = self.endpoint.take_adapter_news()) count -= news->size();
-    if (count > 0) self.endpoint.sleep();
+    if (count > 0) self.sleep();
   }
 }
 
@@ -45,7 +45,7 @@ TEST(Adapter, AnswersOnTimeWhateverItsRankDoes) {
       [](TestRank& self) {
         while (!self.poll()) {
           self.endpoint.take_adapter_news();
-          self.endpoint.sleep();
+          self.sleep();
         }
       },
       [](TestRank& self) { self.endpoint.declare_computing(1s); },

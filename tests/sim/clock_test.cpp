@@ -112,16 +112,8 @@ TEST(Clock, ARankThatComputesDoesNotHoldBackThoseDueSoonAfter) {
       });
 }
 
-TEST(Ending, ADeadlockIsThrownInOneRank) {
-  ThreadedJob{"atm", 3}.run([](TestRank& rank) {
-    if (rank.id == 0) {
-      EXPECT_EQ(message_of([&] { rank.receive(); }), "deadlock: all 3 ranks are waiting and no message is on its way");
-      rank.send(1, 0);
-      rank.send(2, 0);
-    } else {
-      EXPECT_EQ(rank.receive().source, 0);
-    }
-  });
+TEST(Ending, EveryRankLearnsOfADeadlock) {
+  ThreadedJob{"atm", 3}.run([](TestRank& rank) { EXPECT_EQ(message_of([&] { rank.receive(); }), "deadlock"); });
 }
 
 TEST(Ending, NobodyWaitsForARankThatNeverJoined) {
@@ -133,10 +125,8 @@ TEST(Ending, NobodyWaitsForARankThatNeverJoined) {
 }
 
 TEST(Ending, WaitingForARankThatHasGoneIsADeadlock) {
-  ThreadedJob{.net = "cs2", .absent_rank = 0}.run([](TestRank& rank) {
-    EXPECT_EQ(message_of([&] { rank.receive(); }),
-              "deadlock: 1 of 2 ranks is waiting, the rest have ended, and no message is on its way");
-  });
+  ThreadedJob{.net = "cs2", .absent_rank = 0}.run(
+      [](TestRank& rank) { EXPECT_EQ(message_of([&] { rank.receive(); }), "deadlock"); });
 }
 
 TEST(Ending, TimeHasALimit) {
@@ -145,7 +135,7 @@ TEST(Ending, TimeHasALimit) {
       if (rank.id == 0) rank.send(1, 0);
       while (true) rank.send(rank.receive().source, 0);
     });
-    EXPECT_TRUE(message.starts_with(rank.id == 1 ? "simulated time has passed 50 days" : "deadlock: ")) << message;
+    EXPECT_TRUE(message.starts_with(rank.id == 1 ? "simulated time has passed 50 days" : "deadlock")) << message;
   });
 }
 

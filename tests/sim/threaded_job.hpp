@@ -68,6 +68,10 @@ class TestRank : private Receiver {
 
   Time now() { return endpoint.now(); }
 
+  void sleep() {
+    if (!endpoint.sleep()) throw std::runtime_error("deadlock");
+  }
+
   int id;
   Endpoint endpoint;
 
@@ -79,7 +83,7 @@ class TestRank : private Receiver {
   };
 
   void make_progress() {
-    if (!poll()) endpoint.sleep();
+    if (!poll()) sleep();
   }
 
   void receive(int source, const Label& label, const std::byte* body) override {

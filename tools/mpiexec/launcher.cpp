@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <asio/executor_work_guard.hpp>
 #include <asio/post.hpp>
+#include <climits>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
@@ -11,6 +12,7 @@
 #include "platform/process.hpp"
 #include "platform/text.hpp"
 #include "sim/simulation.hpp"
+#include "tools/mpiexec/diagnosis.hpp"
 #include "tools/mpiexec/hosting.hpp"
 #include "tools/mpiexec/launched_job.hpp"
 #include "tools/mpiexec/names.hpp"
@@ -59,9 +61,7 @@ class Launcher {
   }
 
   int run() {
-    if (const std::optional<milliseconds> limit = options_.timeout) {
-      after(*limit, [this] { force_end({status::timed_out, "the job ran past its --timeout and was ended"}); });
-    }
+    if (options_.timeout) diagnosis_.limit_time(*options_.timeout);
     if (options_.action == Action::serve) serve_singleton();
     if (simulation_ && is_terminal(Stream::err)) show_progress(*simulation_, time_before_progress);
     start_next_rank();
@@ -193,7 +193,7 @@ class Launcher {
 
   void on_message(Rank& rank, const control::Message& message) {
     LaunchedJob& job = rank.job;
-    if (job.was_refused) return;
+    if (job.was_refused || diagnosis_.serve(rank, message)) return;
     switch (message.kind) {
       case Kind::join:
         if (rank.stage != Stage::started) {
@@ -290,12 +290,13 @@ class Launcher {
     // A program may spawn more ranks, one job after another, than we can hold files open for.
     if (--rank.job.running == 0 && rank.job.number != 0) dismiss(rank.job);
     --running_;
+    if (!cause_) diagnosis_.on_ending(rank);
     advance();
   }
 
   void judge(const Rank& rank, const Ending& ending) {
     const bool crashed = !ending.crash.empty();
-    const std::string how = crashed ? text(rank.name(), " was ended by ", ending.crash)
+    const std::string how = crashed ? text(rank.name(), " was ended by ", ending.crash, diagnosis_.crash_place(rank))
                                     : text(rank.name(), " exited with status ", ending.status);
     const int failing_status = ending.status != 0 ? ending.status : status::failed;
     if (interrupt_) {
@@ -306,7 +307,8 @@ class Launcher {
     } else if (crashed) {
       end_job({ending.status, how, &rank}, at_once);
     } else if (rank.stage == Stage::joined) {
-      end_job({failing_status, text(how, " without calling MPI_Finalize"), &rank}, time_for_last_words);
+      end_job({failing_status, text(how, " without calling MPI_Finalize", diagnosis_.last_call(rank)), &rank},
+              time_for_last_words);
     } else {
       note({ending.status, how, &rank});
       desert(rank, {failing_status, text(how, " without calling MPI_Init, which other ranks did"), &rank});
@@ -339,9 +341,28 @@ class Launcher {
   }
 
   // Ends the job even if nobody reads its output.
-  void force_end(const Failure& cause) {
-    end_job(cause, at_once);
-    after(time_for_late_output, [this] { std::_Exit(exit_status()); });  // a writer thread is stuck
+  void force_end(const Failure& cause, milliseconds delay = at_once) {
+    end_job(cause, delay);
+    exit_if_stuck(delay + time_for_late_output, false);
+  }
+
+  // Finding the source lines of our last words may itself have used the time up.
+  void exit_if_stuck(milliseconds delay, bool had_reported) {
+    after(delay, [this, had_reported] {
+      if (cause_reported_ == had_reported) std::_Exit(exit_status());  // a writer thread is stuck
+      exit_if_stuck(time_for_late_output, true);
+    });
+  }
+
+  Diagnosis::Handlers diagnosis_handlers() {
+    // A program that we serve is no rank of ours, and may yet send to those that are.
+    return {.running_ranks = [this] { return is_starting() || is_serving_ || cause_ ? INT_MAX : running_; },
+            .say = [this](const std::string& words) { outlets_.back().report(words); },
+            .end_job =
+                [this](int status, std::function<std::string()> reason, milliseconds delay) {
+                  if (!cause_) late_reason_ = std::move(reason);
+                  status == status::timed_out ? force_end({status, ""}, delay) : end_job({status, ""}, delay);
+                }};
   }
 
   void on_interrupt(const Ending& ending) {
@@ -394,7 +415,8 @@ class Launcher {
     if (!summed_up_ && first_failure_ && !first_failure_->reason.empty() && first_failure_->rank != cause.rank) {
       outlets_.back().report(first_failure_->reason);
     }
-    if (!cause.reason.empty()) outlets_.back().report(cause.reason);
+    const std::string reason = late_reason_ ? late_reason_() : cause.reason;
+    if (!reason.empty()) outlets_.back().report(reason);
   }
 
   int exit_status() const {
@@ -426,7 +448,9 @@ class Launcher {
   int running_ = 0;
   std::optional<Ending> interrupt_;
   std::optional<Failure> first_failure_;
-  std::optional<Failure> cause_;  // why the job is being ended
+  std::optional<Failure> cause_;              // why the job is being ended
+  std::function<std::string()> late_reason_;  // stands for its reason, if the ranks have more to add
+  Diagnosis diagnosis_{io_, jobs_, diagnosis_handlers()};
   bool collecting_ = false;
   bool summed_up_ = false;
   bool cause_reported_ = false;

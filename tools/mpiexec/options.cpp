@@ -88,6 +88,7 @@ class Parser {
     const bool valid = *end == '\0' && seconds > 0 && seconds <= max_seconds;
     if (!valid) reject(option_, " takes a positive number of seconds, not '", word, "'");
     options.timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+    options.variables.emplace_back(control::timed_variable, "1");
   }
 
   void set_binding() {

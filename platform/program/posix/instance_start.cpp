@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "platform/posix/crash.hpp"
 #include "platform/posix/spawning.hpp"
 #include "platform/program/instance.hpp"
 #include "platform/program/posix/loaded.hpp"
@@ -87,18 +88,6 @@ void add_cxx_library(std::vector<Variable>& variables) {
 
 void on_crash(int signal) {
   if (instance_host().may_crash_alone()) instance_host().end_instance(status_for_signal(signal), signal_name(signal));
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void catch_crashes() {
-  constexpr std::size_t stack_size = std::size_t{256} << 10;
-  const stack_t stack{.ss_sp = new std::byte[stack_size], .ss_flags = 0, .ss_size = stack_size};
-  sigaltstack(&stack, nullptr);
-  struct sigaction action{};
-  action.sa_handler = on_crash;
-  action.sa_flags = SA_ONSTACK | SA_NODEFER;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigaction(signal, &action, nullptr);
 }
 
 // Limits that suit one program are too tight for thousands.
@@ -148,7 +137,7 @@ void start_main(Main* main, int count, char** arguments) {
   add_cxx_library(variables);
   make_room();
   use_large_pages();
-  catch_crashes();
+  catch_crashes(on_crash);
   run_instances(std::move(variables));
 }
 
