@@ -260,6 +260,11 @@ Time Endpoint::now() {
   return clock_;
 }
 
+Account Endpoint::account() {
+  const Visit visit(*this);
+  return {clock_, totals_.computing, totals_.communicating};
+}
+
 void Endpoint::declare_computing(Time time) {
   const Visit visit(*this, Caller::program);
   pass(from_seconds(to_seconds(time) / model_.speed_of(rank_)), true);

@@ -16,6 +16,7 @@
 #include "sim/jitter.hpp"
 #include "sim/lookout.hpp"
 #include "sim/port.hpp"
+#include "sim/program_time.hpp"
 
 namespace weft::sim {
 
@@ -49,6 +50,8 @@ class Endpoint {
   // Moves the clock a step, or to the next arrival if that is sooner.
   void idle();
   Time now();
+  // Adds the computing that has been measured so far, and nothing else.
+  Account account();
   // These two only look.
   Time clock() const { return clock_; }
   bool is_in_call() const { return depth_ != 0; }
@@ -97,6 +100,7 @@ class Endpoint {
   };
 
   class Visit;
+  friend class Aside;
   // The attendant uses the MPI layer, and so cannot run in the middle of that.
   enum class Caller : std::uint8_t { library, program };
 

@@ -88,10 +88,16 @@ Hop Links::hop_within_node(int from, int to, std::uint32_t& place) const {
   return {.link = way_out(to) + 1, .bandwidth = network.within_node.bandwidth, .last = true};
 }
 
-std::optional<Links::Load> Links::busiest() const {
-  const auto link = std::ranges::max_element(links_, {}, &Link::busy);
-  if (link->busy == Time(0)) return std::nullopt;
-  return Load{.link = name_of(link - links_.begin()), .busy = link->busy};
+std::vector<LinkLoad> Links::loads(std::size_t named) const {
+  std::vector<std::size_t> used;
+  for (std::size_t link = 0; link < links_.size(); ++link) {
+    if (links_[link].busy > Time(0)) used.push_back(link);
+  }
+  std::ranges::sort(used, {}, [&](std::size_t link) { return std::pair(-links_[link].busy, link); });
+  std::vector<LinkLoad> loads;
+  loads.reserve(used.size());
+  for (const std::size_t link : used) loads.push_back({loads.size() < named ? name_of(link) : "", links_[link].busy});
+  return loads;
 }
 
 std::string Links::name_of(std::size_t link) const {

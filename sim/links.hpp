@@ -3,13 +3,13 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "sim/divisor.hpp"
 #include "sim/fabric.hpp"
+#include "sim/link_load.hpp"
 #include "sim/model.hpp"
 #include "sim/shared_arrays.hpp"
 
@@ -30,11 +30,6 @@ class Links {
     bool arrived = false;
   };
 
-  struct Load {
-    std::string link;
-    Time busy{};
-  };
-
   // Throws if the job does not fit the topology.
   Links(const Model& model, SharedArrays& arrays);
 
@@ -45,8 +40,8 @@ class Links {
   // When the copies of a broadcast reach ranks on other nodes. The switches make them, so it takes no link twice.
   std::vector<Time> cross_to_all(std::uint64_t bytes, int from, std::span<const int> to, Time now);
 
-  // The link that has been busy for longest, unless none has been.
-  std::optional<Load> busiest() const;
+  // Of the links that have been busy at all, the busiest first. Only the first `named` get their names.
+  std::vector<LinkLoad> loads(std::size_t named) const;
 
  private:
   struct Link {

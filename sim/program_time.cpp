@@ -87,6 +87,16 @@ Time join_program_time(Endpoint& endpoint, Lobby& lobby) {
   return rank_time.before_joining;
 }
 
+Account own_account() { return rank_time.endpoint != nullptr ? rank_time.endpoint->account() : Account(); }
+
+Aside::Aside() : endpoint_(rank_time.endpoint) {
+  if (endpoint_ != nullptr) endpoint_->enter();
+}
+
+Aside::~Aside() {
+  if (endpoint_ != nullptr) endpoint_->leave();
+}
+
 void declare_computing(Time time) {
   if (rank_time.endpoint != nullptr) return rank_time.endpoint->declare_computing(time);
   if (is_simulated()) pass_before_joining(time);

@@ -23,4 +23,26 @@ Time join_program_time(Endpoint& endpoint, Lobby& lobby);
 
 void declare_computing(Time time);
 
+// A rank's clock, and what has moved it. The rest was waiting.
+struct Account {
+  Time clock{};
+  Time computing{};
+  Time communicating{};
+};
+
+// Unlike the program's own look at the clock, this takes no simulated time.
+Account own_account();
+
+// While one lives, the library's own work stays off a simulated rank's clock. In a real run it does nothing.
+class Aside {
+ public:
+  Aside();
+  Aside(const Aside&) = delete;
+  Aside& operator=(const Aside&) = delete;
+  ~Aside();
+
+ private:
+  Endpoint* const endpoint_;
+};
+
 }  // namespace weft::sim

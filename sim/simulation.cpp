@@ -135,6 +135,8 @@ void Simulation::finish_files() const {
   for (int rank = 0; rank < world_->model.ranks; ++rank) log.note_end(last_clock(*world_, rank), rank);
 }
 
+std::vector<LinkLoad> Simulation::link_loads(std::size_t named) const { return world_->engine.links().loads(named); }
+
 std::vector<std::string> Simulation::summary() const {
   const Model& model = world_->model;
   const auto [longest, computing, communicating, waiting, packets, bytes] = outcome_of(*world_);
@@ -143,10 +145,9 @@ std::vector<std::string> Simulation::summary() const {
                     text("computing ", model.computing_counts || computing > 0 ? percent(computing) : "off",
                          ", communicating ", percent(communicating), ", waiting ", percent(waiting)),
                     text(counted(packets, "packet"), " carried ", format_size(bytes))};
-  const std::optional<Links::Load> busiest = world_->engine.links().busiest();
-  if (busiest && longest > Time(0)) {
-    const double share = to_seconds(std::min(busiest->busy, longest)) / to_seconds(longest);
-    lines.push_back(text("busiest link: ", busiest->link, ", busy ", percent(share), " of the time"));
+  if (const std::vector<LinkLoad> loads = link_loads(1); !loads.empty() && longest > Time(0)) {
+    const double share = to_seconds(std::min(loads.front().busy, longest)) / to_seconds(longest);
+    lines.push_back(text("busiest link: ", loads.front().link, ", busy ", percent(share), " of the time"));
   }
   if (world_->lobby.real_time_note.front() != '\0') lines.emplace_back(world_->lobby.real_time_note.data());
   return lines;

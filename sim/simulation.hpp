@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "platform/shared_space.hpp"
+#include "sim/link_load.hpp"
 
 namespace weft::sim {
 
@@ -41,6 +42,8 @@ class Simulation {
   void finish_files() const;
   // A few lines about the run, without prefix or newline. Call it once every rank has ended.
   std::vector<std::string> summary() const;
+  // As Links::loads() gives them, and likewise.
+  std::vector<LinkLoad> link_loads(std::size_t named) const;
 
  private:
   std::unique_ptr<World> world_;

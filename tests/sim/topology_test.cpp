@@ -55,7 +55,7 @@ struct Machine {
     return now - start;
   }
 
-  std::string busiest() const { return links.busiest().value_or(Links::Load{}).link; }
+  std::string busiest() const { return links.loads(1).at(0).link; }
 
   Model model;
   SharedSpace space;
