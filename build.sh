@@ -52,7 +52,7 @@ case ${1:-} in
     build native OFF
     demo ;;
   test)
-    provide build native test
+    provide build native test browser
     build native ON
     ctest --preset native "${@:2}" ;;
   install)

@@ -27,6 +27,7 @@ target_link_libraries(weft_asio INTERFACE Threads::Threads $<$<BOOL:${WIN32}>:ws
 
 weft_header_library(weft_toml toml++/toml.h "toml++ (libtomlplusplus-dev)" toml++)
 weft_header_library(weft_cli11 CLI/CLI.hpp "CLI11 (libcli11-dev)" CLI)
+weft_header_library(weft_json nlohmann/json.hpp "JSON for Modern C++ (nlohmann-json3-dev)" nlohmann)
 
 # Linked statically and kept out of the exports, so an install needs no libsodium and cannot clash with a program's.
 if(NOT WIN32)

@@ -41,11 +41,14 @@ provide() {
         debian+=(g++ libsodium-dev libboost-context-dev)
         elsewhere+=("GCC 12 or later" "libsodium and Boost.Context with their static libraries") ;;
       build)
-        debian+=(cmake ninja-build python3 libasio-dev libtomlplusplus-dev libcli11-dev)
-        elsewhere+=("CMake 3.25 or later" Ninja "Python 3.9 or later" "standalone Asio" toml++ CLI11) ;;
+        debian+=(cmake ninja-build python3 libasio-dev libtomlplusplus-dev libcli11-dev nlohmann-json3-dev)
+        elsewhere+=("CMake 3.25 or later" Ninja "Python 3.9 or later" "standalone Asio" toml++ CLI11 nlohmann-json) ;;
       test)
         debian+=(libgtest-dev make pkgconf)
         elsewhere+=(GoogleTest make pkg-config) ;;
+      browser)
+        debian+=(chromium)
+        elsewhere+=("Chromium, for the tests of --report's page") ;;
       mingw64)
         debian+=(g++-mingw-w64-x86-64-posix)
         elsewhere+=("MinGW-w64 GCC with POSIX threads") ;;

@@ -19,12 +19,12 @@ configure_file(api/mpi-ext.h.in ${PROJECT_BINARY_DIR}/include/mpi-ext.h @ONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
 
 # The MPI layer without its C interface, which is how the unit tests link it.
-file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp explain/*.cpp p2p/*.cpp rma/*.cpp
-  tool/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp explain/*.cpp
+  p2p/*.cpp record/*.cpp rma/*.cpp tool/*.cpp)
 add_library(weft_mpi STATIC ${sources})
 add_dependencies(weft_mpi weft_generated)
 target_include_directories(weft_mpi PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${generated})
-target_link_libraries(weft_mpi PUBLIC weft_devices)
+target_link_libraries(weft_mpi PUBLIC weft_devices PRIVATE weft_sim)
 
 if(WEFT_HAS_CUDA)
   # Fused multiply-adds would round otherwise than the host does.

@@ -4,6 +4,8 @@ function(weft_tool name)
   install(TARGETS ${name} RUNTIME DESTINATION bin)
 endfunction()
 
+add_subdirectory(report)
+
 # The parts of mpiexec that start no process, for the unit tests.
 add_library(weft_launch STATIC
   mpiexec/config_file.cpp
@@ -16,8 +18,9 @@ add_library(weft_launch STATIC
 )
 target_link_libraries(weft_launch PUBLIC weft_bootstrap)
 
-add_library(weft_mpiexec STATIC mpiexec/diagnosis.cpp mpiexec/hosting.cpp mpiexec/launcher.cpp mpiexec/main.cpp mpiexec/outlet.cpp)
-target_link_libraries(weft_mpiexec PUBLIC weft_launch weft_children weft_sim_launch)
+add_library(weft_mpiexec STATIC mpiexec/diagnosis.cpp mpiexec/hosting.cpp mpiexec/launcher.cpp mpiexec/main.cpp
+  mpiexec/outlet.cpp mpiexec/report_request.cpp)
+target_link_libraries(weft_mpiexec PUBLIC weft_launch weft_children weft_report weft_sim_launch)
 weft_tool(mpiexec weft_mpiexec)
 weft_tool(mpirun weft_mpiexec)
 weft_tool(oshrun weft_mpiexec)

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "mpi/gpu/locate.hpp"
+#include "mpi/record/recorder.hpp"
 #include "platform/scheduling.hpp"
 
 namespace weft {
@@ -145,6 +146,15 @@ Hall::~Hall() {
 }
 
 std::uint64_t Hall::wait(int rank, std::uint64_t step) {
+  Recorder* const recorder = process_.recorder.get();
+  if (recorder == nullptr) return watch_seat(rank, step);
+  recorder->before_awaiting_member();
+  const std::uint64_t seen = watch_seat(rank, step);
+  recorder->after_awaiting_member((*comm_.group)[rank]);
+  return seen;
+}
+
+std::uint64_t Hall::watch_seat(int rank, std::uint64_t step) {
   std::uint64_t seen = 0;
   const auto has_arrived = [&] {
     seen = word_of(rank);

@@ -176,6 +176,7 @@ class Hall {
     reached_by_all_ = least;
   }
   std::uint64_t wait(int rank, std::uint64_t step);
+  std::uint64_t watch_seat(int rank, std::uint64_t step);
   [[noreturn]] void fail_to_agree(int rank);
   [[noreturn]] void fail_as_broken();
   void rouse_others() const;

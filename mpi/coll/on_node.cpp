@@ -4,6 +4,7 @@
 
 #include "mpi/coll/pieces.hpp"
 #include "mpi/coll/tree.hpp"
+#include "mpi/record/recorder.hpp"
 #include "platform/copy.hpp"
 
 namespace weft {
@@ -135,6 +136,10 @@ void reduce_in_slices(Hall& hall, const Reduction& reduction, std::size_t chunk,
 }
 
 }  // namespace
+
+void record_meeting(const Round& round) {
+  round.comm().process.recorder->on_meeting(round.comm().context.collective(), round.tag());
+}
 
 void bcast_on_node(const Round& round, const Buffer& data, int root) {
   Hall& hall = enter(round, Collective::bcast, data.bytes());

@@ -6,9 +6,14 @@
 
 namespace weft {
 
+void record_meeting(const Round& round);
+
 WEFT_INLINE Hall& enter(const Round& round, Collective collective, std::size_t bytes) {
   Hall& hall = round.comm().planner->hall();
   hall.begin(round.tag(), collective, bytes);
+  if (round.comm().process.recorder) [[unlikely]] {
+    record_meeting(round);
+  }
   return hall;
 }
 

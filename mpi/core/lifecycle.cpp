@@ -8,6 +8,7 @@
 #include "mpi/core/watch.hpp"
 #include "mpi/dynamic/spawn.hpp"
 #include "mpi/explain/vigil.hpp"
+#include "mpi/record/recorder.hpp"
 #include "mpi/rma/create.hpp"
 #include "platform/places.hpp"
 
@@ -42,6 +43,7 @@ void add_user(Process& process) {
     start(process);
   } else if (process.users == 0) {
     process.bootstrap->resume();
+    if (process.recorder) process.recorder->set_running(true);
     reopen_if_closed(process);
   }
   ++process.users;
@@ -59,6 +61,7 @@ void remove_user(Process& process) {
   if (--process.users > 0) return reopen_if_closed(process);
   process.is_running = process.is_entry_plain = false;
   leave_other_jobs(process);
+  if (process.recorder) process.recorder->set_running(false);
   process.bootstrap->finalize();
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "mpi/core/process.hpp"
+#include "mpi/record/recorder.hpp"
 
 namespace weft {
 namespace {
@@ -11,23 +12,41 @@ class Watch final : public Tap {
  public:
   explicit Watch(Process& process) : process_(process) {}
 
-  void on_send(Send& /*send*/) override {}
+  void on_send(Send& send) override {
+    if (process_.recorder) process_.recorder->on_send(send);
+  }
   void on_post(Receive& /*receive*/) override {}
-  void on_match(Receive& /*receive*/, Peer& /*from*/, const Envelope& /*envelope*/, std::size_t /*bytes*/) override {}
+  void on_match(Receive& /*receive*/, Peer& from, const Envelope& envelope, std::size_t bytes) override {
+    if (process_.recorder) process_.recorder->on_match(from, envelope, bytes);
+  }
+  void on_broadcast(Peer& to, const Envelope& envelope, std::size_t bytes) override {
+    if (process_.recorder) process_.recorder->on_broadcast(to, envelope, bytes);
+  }
+  void before_poll() override {
+    if (process_.recorder) process_.recorder->before_poll();
+  }
+  void after_poll(bool happened) override {
+    if (process_.recorder) process_.recorder->after_poll(happened);
+  }
 
  private:
-  [[maybe_unused]] Process& process_;
+  Process& process_;
 };
 
 }  // namespace
 
 void start_watching(Process& process) {
+  process.recorder = Recorder::start(process);
   process.is_watched = process.checker || process.recorder;
   if (process.is_watched) process.messenger().set_tap(std::make_unique<Watch>(process));
 }
 
-void enter_watched(Process& /*process*/) {}
+void enter_watched(Process& process) {
+  if (process.recorder) process.recorder->enter();
+}
 
-void leave_watched(Process& /*process*/) noexcept {}
+void leave_watched(Process& process) noexcept {
+  if (process.recorder) process.recorder->leave();
+}
 
 }  // namespace weft

@@ -38,8 +38,14 @@ Request* receive_from_nobody(Process& process) {
 void sendrecv(const Buffer& out, int dest, int send_tag, const Buffer& in, int source, int receive_tag, Comm& comm,
               MPI_Status* status) {
   if (try_send_now(out, dest, send_tag, comm)) return recv(in, source, receive_tag, comm, status);
+  Messenger& messenger = comm.process.messenger();
+  Send send(messenger, peer_of(comm, dest), envelope_from(comm, send_tag), out, SendMode::standard);
+  // A short message leaves first under a tap too, so that watching does not change simulated times.
+  const bool is_first = comm.process.is_watched && messenger.is_immediate(send.peer, out.bytes());
+  if (is_first) messenger.start(send);
   const std::unique_ptr<Request> receive(irecv(in, source, receive_tag, comm));
-  send_and_wait(out, dest, send_tag, comm, SendMode::standard);
+  if (!is_first) messenger.start(send);
+  comm.process.progress().wait(send);
   comm.process.progress().wait(*receive);
   write_status(status, receive->outcome);
   receive->throw_if_failed();

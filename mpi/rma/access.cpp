@@ -1,5 +1,6 @@
 #include "mpi/rma/access.hpp"
 
+#include "mpi/record/recorder.hpp"
 #include "mpi/rma/epochs.hpp"
 
 namespace weft::rma {
@@ -52,6 +53,10 @@ void require_within(const Window& window, const Target& target, const Remote& re
 
 void start(Window& window, Target& target, const Access& access) {
   if (access.bytes == 0) return;
+  if (Recorder* recorder = window.process.recorder.get()) {
+    recorder->on_access((*window.comm->group)[target.rank], access.verb.writes() ? access.bytes : 0,
+                        access.verb.fetches() ? access.bytes : 0);
+  }
   window.route->start(target, access);
   window.has_stored = true;
   if (window.is_on_node) return;

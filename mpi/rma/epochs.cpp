@@ -37,7 +37,8 @@ void end_epoch(Window& window, Epoch next) {
 }
 
 void allow_direct_access(Window& window, Target& target) {
-  if (target.mapped == nullptr) return;
+  // Only the general form counts traffic.
+  if (target.mapped == nullptr || window.process.recorder) return;
   target.direct_in = window.epoch_number;
   one_sided(window.process).recent_targets.add(window, target);
 }

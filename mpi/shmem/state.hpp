@@ -6,6 +6,7 @@
 #include <map>
 
 #include "mpi/api/entry.hpp"
+#include "mpi/record/recorder.hpp"
 #include "mpi/shmem/calls.hpp"
 #include "mpi/shmem/symmetric.hpp"
 
@@ -58,6 +59,7 @@ WEFT_INLINE auto enter_any_time(Call call, Body body) noexcept {
   try {
     const LockedEntry entry;
     entry.process.lock.call = {call.name};
+    const RecordedCall recorded(entry.process);
     return body(entry.process);
   } catch (...) {
     handle_error({call.name}, MPI_ERRORS_ARE_FATAL);

@@ -28,7 +28,7 @@ needs_proc = unittest.skipUnless(Path("/proc/self").exists(), "finds processes t
 
 
 def decode(output):
-    return output.decode().replace("\r\n", "\n")
+    return output.decode(errors="replace").replace("\r\n", "\n")
 
 
 class LauncherTest(unittest.TestCase):

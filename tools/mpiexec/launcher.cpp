@@ -18,6 +18,7 @@
 #include "tools/mpiexec/names.hpp"
 #include "tools/mpiexec/outlet.hpp"
 #include "tools/mpiexec/plan.hpp"
+#include "tools/mpiexec/report_request.hpp"
 
 namespace weft::launch {
 namespace {
@@ -58,6 +59,10 @@ class Launcher {
                           sim::RunOptions{options.jitter.value_or(""), options.seed.value_or(0),
                                           options.event_log.value_or(""), options.summary_file.value_or("")});
     }
+    if (options.report || options.trace) {
+      recording::Reporter& reporter = reporter_.emplace(report_request(options), *memory_, size_);
+      outlets_.back().on_report = [&reporter](const std::string& words) { reporter.note_words(words); };
+    }
   }
 
   int run() {
@@ -67,10 +72,17 @@ class Launcher {
     start_next_rank();
     const auto work = asio::make_work_guard(io_);
     io_.run();
-    return exit_status();
+    return conclude();
   }
 
  private:
+  // Writes the files that come last, and gives the exit status.
+  int conclude() {
+    const int job_status = exit_status();
+    const bool has_failed = reporter_ && !reporter_->write(job_status, simulation_ ? &*simulation_ : nullptr);
+    return has_failed && job_status == 0 ? status::failed : job_status;
+  }
+
   void after(milliseconds delay, std::function<void()> action) {
     timers_.emplace_back(io_, delay).async_wait([action = std::move(action)](std::error_code) { action(); });
   }
@@ -234,6 +246,7 @@ class Launcher {
     const Plan plan(options, identity_of(number));
     const SharedSpace memory;
     LaunchedJob& job = jobs_.emplace_back(number, options.size());
+    if (reporter_) reporter_->note_spawn();
     job.parent_port = request.parent_port;
     job.most_starts = 1;  // its parents wait for its MPI_Init
     try {
@@ -287,6 +300,7 @@ class Launcher {
     if (!cause_ && !rank.job.was_refused) judge(rank, ending);
     if (!cause_ && rank.stage == Stage::finalized) rank.job.exchange.retire(rank.number);
     if (simulation_) simulation_->rank_exited(rank.number);
+    if (reporter_ && rank.job.number == 0) reporter_->note_ending(rank.number);
     // A program may spawn more ranks, one job after another, than we can hold files open for.
     if (--rank.job.running == 0 && rank.job.number != 0) dismiss(rank.job);
     --running_;
@@ -349,7 +363,7 @@ class Launcher {
   // Finding the source lines of our last words may itself have used the time up.
   void exit_if_stuck(milliseconds delay, bool had_reported) {
     after(delay, [this, had_reported] {
-      if (cause_reported_ == had_reported) std::_Exit(exit_status());  // a writer thread is stuck
+      if (cause_reported_ == had_reported) std::_Exit(conclude());  // a writer thread is stuck
       exit_if_stuck(time_for_late_output, true);
     });
   }
@@ -399,8 +413,8 @@ class Launcher {
   void sum_up() {
     summed_up_ = true;
     if (simulation_ && jobs_.front().most_starts > 0 && (options_.summary || is_terminal(Stream::err))) {
-      for (const std::string& line : simulation_->summary()) outlets_.back().report(line);
-      outlets_.back().report(hosting_.account);
+      for (const std::string& line : simulation_->summary()) outlets_.back().inform(line);
+      outlets_.back().inform(hosting_.account);
     }
     try {
       if (simulation_) simulation_->finish_files();
@@ -433,6 +447,7 @@ class Launcher {
   const Hosting hosting_;
   std::unique_ptr<SharedSpace> memory_ = std::make_unique<SharedSpace>();
   std::optional<sim::Simulation> simulation_;
+  std::optional<recording::Reporter> reporter_;
   asio::io_context io_;
   Children children_;
   std::deque<Outlet> outlets_;  // standard output's, then standard error's unless that is the same

@@ -7,6 +7,7 @@
 #include <deque>
 #include <stdexcept>
 
+#include "bootstrap/journal.hpp"
 #include "bootstrap/protocol.hpp"
 #include "bootstrap/settings.hpp"
 #include "platform/environment.hpp"
@@ -113,6 +114,13 @@ class Parser {
     if (!is_number(word) || error != std::errc()) reject(option_, " takes a whole number from 0 up, not '", word, "'");
   }
 
+  void record_to(std::optional<std::string>& file) {
+    const bool is_attached = attached_.has_value();
+    file = filled_value();
+    if (!is_attached && file->starts_with('-')) reject(option_, " needs a file's name, not '", *file, "'");
+    options.variables.emplace_back(journal::variable, "1");
+  }
+
   void set_device() {
     const std::string word = value();
     check_choice(Setting::device, word, option_);
@@ -214,6 +222,10 @@ constexpr Option known_options[] = {
      [](Parser& p) { p.options.summary = true; }},
     {"--summary-file", "FILE", "Write the summary's figures to FILE, for scripts",
      [](Parser& p) { p.options.summary_file = p.filled_value(); }},
+    {"--report", "FILE.html", "Write a page about the run", [](Parser& p) { p.record_to(p.options.report); }},
+    {"--trace", "FILE.json", "Write a trace for Perfetto", [](Parser& p) { p.record_to(p.options.trace); }},
+    {"--max-events", "N", "Let these two keep N events one by one (default: 2000000)",
+     [](Parser& p) { p.options.most_events = p.count(p.value()); }},
     {"--help -h -?", "", "Show this text", [](Parser& p) { p.options.action = Action::help; }},
     {"--version -V", "", "Show the version", [](Parser& p) { p.options.action = Action::version; }},
     {control::serve_option, "", "",
@@ -229,8 +241,7 @@ constexpr Option known_options[] = {
     {"-affinity", "", "", [](Parser& p) { p.options.binding = Binding::core; }},
     {"-hostfile -machinefile -f --procgroup --invite --join", "", "",
      [](Parser& p) { p.refuse("this version runs jobs on one machine only"); }},
-    {"--check --report --trace --abi -soft -arch -file", "", "",
-     [](Parser& p) { p.refuse("this version does not have it"); }},
+    {"--check --abi -soft -arch -file", "", "", [](Parser& p) { p.refuse("this version does not have it"); }},
     {"--mca --map-by --rank-by", "", "", [](Parser& p) { p.refuse("it is Open MPI's; see mpiexec --help"); }},
 };
 
@@ -299,6 +310,7 @@ void Parser::check_combinations() const {
   for (const auto& [option, is_given] : for_simulation) {
     if (is_given && !options.net) reject(option, " needs --net");
   }
+  if (options.most_events && !options.report && !options.trace) reject("--max-events needs --report or --trace");
   check_size(options);
 }
 

@@ -45,6 +45,9 @@ struct Options {
   std::optional<std::string> event_log;
   std::optional<std::string> summary_file;
   bool summary = false;
+  std::optional<std::string> report;
+  std::optional<std::string> trace;
+  std::optional<std::size_t> most_events;
   std::int64_t served_process = 0;
 
   int size() const;

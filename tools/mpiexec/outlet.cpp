@@ -68,7 +68,13 @@ void Outlet::finish_sources() {
 }
 
 void Outlet::report(std::string_view message) {
-  merger_.feed(own_source_, report_line(with_source_lines(message)));
+  const std::string shown = with_source_lines(message);
+  if (on_report) on_report(shown);
+  inform(shown);
+}
+
+void Outlet::inform(std::string_view message) {
+  merger_.feed(own_source_, report_line(message));
   advance();
 }
 

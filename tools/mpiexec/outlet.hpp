@@ -37,11 +37,16 @@ class Outlet {
   void finish_sources();
   // Shows "weft: MESSAGE".
   void report(std::string_view message);
+  // The same for a line that tells of no trouble.
+  void inform(std::string_view message);
   // Shows it on a terminal until other output or the next status takes its place. An empty one only erases.
   void show_status(std::string_view message);
 
   bool has_sources() const { return open_sources_ != 0; }
   bool is_writing() const { return writing_; }
+
+  // If set, it hears each report as it is shown.
+  std::function<void(const std::string& message)> on_report;
 
  private:
   void add_reader(Pipe pipe, int source, const PipeReader::OnData& on_data, const std::function<void()>& on_end);
