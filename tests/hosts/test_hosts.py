@@ -88,7 +88,7 @@ class Likeness(HostTest):
     def test_a_crash_after_finalize_spares_the_others(self) -> None:
         status, out, err = self.on_both(2, SCENES, "ending", "late_crash")
         self.assertEqual((status, out), (139, ["[0] result", "[1] last words"]))
-        self.assertRegex(err[0], "rank 1 was ended by signal 11 .* after MPI_Finalize")
+        self.assertRegex(err[-1], "rank 1 was ended by signal 11 .* after MPI_Finalize")
 
     @only_posix
     def test_cxx(self) -> None:
