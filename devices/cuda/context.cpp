@@ -56,30 +56,6 @@ void Context::copy(Queue queue, void* to, const void* from, std::size_t bytes) {
   WEFT_CUDA(driver, cuMemcpyAsync, address_of(to), address_of(from), bytes, stream(queue));
 }
 
-// The driver hands a short upload to the engine that runs kernels, for which processes take slow turns. Rows go to the
-// copy engine.
-void Context::upload(void* to, const void* from, std::size_t bytes) {
-  if (bytes < 2 || bytes >= least_step) return copy(Queue::in, to, from, bytes);
-  const auto in_two_rows = [&](std::size_t offset, std::size_t width) {
-    copy_rows(Queue::in, {address_of(to) + offset, width}, {address_of(from) + offset, width}, width, 2);
-  };
-  in_two_rows(0, bytes / 2);
-  if (bytes % 2 != 0) in_two_rows(bytes - 2, 1);
-}
-
-void Context::copy_rows(Queue queue, Rows to, Rows from, std::size_t width, std::size_t count) {
-  CUDA_MEMCPY2D rows{};
-  rows.srcMemoryType = rows.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
-  rows.srcDevice = from.start;
-  rows.srcPitch = from.pitch;
-  rows.dstDevice = to.start;
-  rows.dstPitch = to.pitch;
-  rows.WidthInBytes = width;
-  rows.Height = count;
-  const Current current(*this);
-  WEFT_CUDA(driver, cuMemcpy2DAsync, &rows, stream(queue));
-}
-
 void Context::launch(Queue queue, const char* kernel, void* argument, std::size_t items) {
   const Current current(*this);
   if (module_ == nullptr) WEFT_CUDA(driver, cuModuleLoadData, &module_, kernels_);

@@ -20,11 +20,6 @@ enum class Queue : std::uint8_t { out, in };
 // The most that one step of a pipeline moves.
 inline constexpr std::size_t block_bytes = std::size_t{1} << 20;
 
-struct Rows {
-  CUdeviceptr start;
-  std::size_t pitch;
-};
-
 class Context {
  public:
   // Makes the context the calling thread's for a scope.
@@ -50,10 +45,6 @@ class Context {
 
   // These start work, between any two kinds of memory, which is over after finish() or after an event recorded later.
   void copy(Queue queue, void* to, const void* from, std::size_t bytes);
-  // A copy from the host.
-  void upload(void* to, const void* from, std::size_t bytes);
-  // Between the host and the GPU.
-  void copy_rows(Queue queue, Rows to, Rows from, std::size_t width, std::size_t count);
   void launch(Queue queue, const char* kernel, void* argument, std::size_t items);
   void finish(Queue queue);
 

@@ -15,7 +15,7 @@
           each(cuIpcCloseMemHandle) each(cuIpcGetMemHandle) each(cuIpcOpenMemHandle) each(cuLaunchKernel)            \
               each(cuMemAlloc) each(cuMemFree) each(cuMemHostAlloc) each(cuMemHostRegister) each(cuMemcpyAsync)      \
                   each(cuModuleGetFunction) each(cuModuleLoadData) each(cuPointerGetAttributes) each(cuStreamCreate) \
-                      each(cuMemcpy2DAsync) each(cuStreamQuery) each(cuStreamSynchronize)
+                      each(cuStreamQuery) each(cuStreamSynchronize)
 
 namespace weft::cuda {
 

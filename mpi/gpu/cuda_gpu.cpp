@@ -12,7 +12,6 @@ extern "C" const unsigned long long weft_kernels[];
 
 namespace weft::gpu {
 
-using cuda::address_of;
 using cuda::Queue;
 
 CudaGpu::CudaGpu(Process& its_process, const cuda::Driver& driver, CUcontext handle, unsigned long long id)
@@ -36,11 +35,6 @@ void CudaGpu::start_move(Queue queue, const Side& from, const Side& to, std::siz
 
 void CudaGpu::start_download(const Buffer& from, std::size_t offset, std::byte* to, std::size_t bytes) {
   if (from.is_dense()) return context.copy(Queue::out, to, from.start() + offset, bytes);
-  if (const Side side = side_of(context, from, offset, bytes); is_few_rows(side, bytes)) {
-    const Word width = side.loop.block;
-    return context.copy_rows(Queue::out, {address_of(to), width}, {side.address(0), side.loop.stride}, width,
-                             bytes / width);
-  }
   std::byte* const stage = context.stage(Queue::out);
   for (std::size_t done = 0; done < bytes; done += cuda::block_bytes) {
     const std::size_t piece = std::min(cuda::block_bytes, bytes - done);
@@ -50,12 +44,7 @@ void CudaGpu::start_download(const Buffer& from, std::size_t offset, std::byte* 
 }
 
 void CudaGpu::start_upload(const std::byte* from, const Buffer& to, std::size_t offset, std::size_t bytes) {
-  if (to.is_dense()) return context.upload(to.start() + offset, from, bytes);
-  if (const Side side = side_of(context, to, offset, bytes); is_few_rows(side, bytes)) {
-    const Word width = side.loop.block;
-    return context.copy_rows(Queue::in, {side.address(0), side.loop.stride}, {address_of(from), width}, width,
-                             bytes / width);
-  }
+  if (to.is_dense()) return context.copy(Queue::in, to.start() + offset, from, bytes);
   std::byte* const stage = context.stage(Queue::in);
   for (std::size_t done = 0; done < bytes; done += cuda::block_bytes) {
     const std::size_t piece = std::min(cuda::block_bytes, bytes - done);
@@ -93,14 +82,15 @@ bool CudaGpu::try_combine(Operator what, const Buffer& left, const Buffer& right
     const bool is_array =
         operand.type() == &element || (operand.is_dense() && std::cmp_equal(element.size, element.extent));
     const Buffer itself(operand.start(), count, element, this);
-    if (operand.gpu() == this && is_array && address_of(operand.start()) % element.alignment == 0) return itself;
+    if (operand.gpu() == this && is_array && cuda::address_of(operand.start()) % element.alignment == 0) return itself;
     copied = Scratch(process.pool, itself);
     if (&copied != &copies.back()) weft::copy(operand, copied.buffer());
     return copied.buffer();
   };
   const Buffer result = array_for(out, copies[2]);
-  Combine work{address_of(array_for(left, copies[0]).base()), address_of(array_for(right, copies[1]).base()),
-               address_of(result.base()), what, element.element};
+  Combine work{cuda::address_of(array_for(left, copies[0]).base()),
+               cuda::address_of(array_for(right, copies[1]).base()), cuda::address_of(result.base()), what,
+               element.element};
   context.launch(Queue::in, combine_kernel, &work, count);
   context.finish(Queue::in);
   if (result.base() != out.start()) weft::copy(result, out);

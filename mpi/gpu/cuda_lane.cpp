@@ -42,8 +42,6 @@ bool CudaLane::lend(const Buffer& buffer, Loan& loan) {
   const Side side = side_of(context_, buffer, 0, buffer.bytes());
   const std::optional<cuda::Allocation> allocation = context_.driver.allocation_at(buffer.start());
   if (side.program != nullptr || !allocation) return false;
-  // The receiver's kernel would wait longer for its turn than these take through the host.
-  if (!is_self() && buffer.bytes() < block_bytes / 4 && is_few_rows(side, buffer.bytes())) return false;
   for (const Word at : {Word{0}, std::min(side.loop.block, buffer.bytes()) - 1, buffer.bytes() - 1,
                         (buffer.bytes() - 1) / side.loop.block * side.loop.block}) {
     if (!allocation->holds(side.address(at), 1)) return false;

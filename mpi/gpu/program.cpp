@@ -86,14 +86,6 @@ Side side_of(cuda::Context& context, const Buffer& buffer, std::size_t offset, s
   return side;
 }
 
-bool is_few_rows(const Side& side, std::size_t bytes) {
-  constexpr Word most_rows = 8192;
-  constexpr Word longest_pitch = INT32_MAX;
-  const Loop& loop = side.loop;
-  if (side.is_run() || loop.list != 0 || loop.stride < loop.block || loop.stride > longest_pitch) return false;
-  return side.skip % loop.block == 0 && bytes % loop.block == 0 && bytes / loop.block <= most_rows;
-}
-
 Word widest_item(const Side& one, const Side& other, std::size_t bytes) {
   Word bits = bytes | sizeof(Wide);
   for (const Side* side : {&one, &other}) {

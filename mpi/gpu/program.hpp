@@ -17,7 +17,4 @@ inline Side run_at(const void* start) { return {.base = cuda::address_of(start)}
 // The widest item in which `bytes` can be moved.
 Word widest_item(const Side& one, const Side& other, std::size_t bytes);
 
-// Whether the bytes are a few whole runs at one stride, which a copy engine moves sooner than a kernel can start.
-bool is_few_rows(const Side& side, std::size_t bytes);
-
 }  // namespace weft::gpu

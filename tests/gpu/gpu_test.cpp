@@ -69,7 +69,7 @@ TEST_F(GpuBuffers, TheLibrarySaysThatItTakesThemAndNoticesCudaLate) {
 
 TEST_F(GpuBuffers, MessagesOfEverySizeGoBetweenEveryKindOfMemory) {
   using enum Place;
-  for (const std::size_t bytes : {0, 1, 3, 8, 40'001, 65'537, 4'500'007}) {
+  for (const std::size_t bytes : {0, 1, 40'001, 65'537, 4'500'007}) {
     const Bytes own = pattern(bytes, rank);
     const Bytes expected = pattern(bytes, previous);
     for (const auto& [from, to] : {std::pair(device, device),
@@ -180,15 +180,6 @@ TEST_F(GpuBuffers, AColumnLongerThanABlockArrivesInARow) {
   expect_as_on_host(numbers<double>(std::size_t{3} * rows), rows,
                     [&](double* in, double* out) { return pass_on(in + 1, 1, column, out, rows, MPI_DOUBLE); });
   MPI_Type_free(&column);
-}
-
-TEST_F(GpuBuffers, AShortColumnArrivesInAnother) {
-  for (const int rows : {2, 1000, 8192, 8193}) {
-    MPI_Datatype column = spaced(rows, 3, MPI_DOUBLE);
-    expect_as_on_host(numbers<double>(std::size_t{3} * rows), std::size_t{3} * rows,
-                      [&](double* in, double* out) { return pass_on(in + 1, 1, column, out + 2, 1, column); });
-    MPI_Type_free(&column);
-  }
 }
 
 TEST_F(GpuBuffers, OtherSendsAndTheExternalFormTakeThem) {

@@ -230,15 +230,6 @@ CUresult cuEventSynchronize(CUevent event) {
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
   return enqueue(stream, {to, from}, [=] { std::memcpy(pointer_to(to), pointer_to(from), bytes); });
 }
-CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* rows, CUstream stream) {
-  if (std::min(rows->srcPitch, rows->dstPitch) < rows->WidthInBytes) return CUDA_ERROR_INVALID_VALUE;
-  return enqueue(stream, {rows->dstDevice, rows->srcDevice}, [copy = *rows] {
-    for (std::size_t row = 0; row < copy.Height; ++row) {
-      std::memcpy(pointer_to(copy.dstDevice + row * copy.dstPitch), pointer_to(copy.srcDevice + row * copy.srcPitch),
-                  copy.WidthInBytes);
-    }
-  });
-}
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream stream) {
   return enqueue(stream, {to}, [=] { std::memset(pointer_to(to), value, bytes); });
 }
