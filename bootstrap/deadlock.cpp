@@ -108,10 +108,6 @@ class Inquiry {
 
   Phrase near_miss(const Testimony& rank, const Message& awaited) {
     const Testimony* peer = peer_of(awaited);
-    if (awaited.role == Role::buffered_send) {
-      return Phrase().add("this send works only while MPI buffers it, and --check does not; ",
-                          "receive first on one side, or use MPI_Sendrecv or MPI_Isend");
-    }
     if (const std::optional<Phrase> found = awaited.role == Role::receive ? other_send(rank, awaited)
                                             : peer != nullptr             ? other_receive(rank, awaited, *peer)
                                                                           : std::nullopt) {
@@ -126,7 +122,15 @@ class Inquiry {
       return remark.add(" has started a collective on ", ours->label,
                         " that this rank has not; a send or receive never matches one");
     }
-    if (is_finalizing(*peer)) return remark.add(" is already in ", peer->call);
+    if (is_finalizing(*peer)) {
+      remark.add(" is already in ", peer->call);
+      if (awaited.role == Role::receive) return remark;
+      return remark.add(", so this message is never received; receive it, or do not send it");
+    }
+    if (awaited.role == Role::buffered_send) {
+      return Phrase().add("this send works only while MPI buffers it, and --check does not; ",
+                          "receive first on one side, or use MPI_Sendrecv or MPI_Isend");
+    }
     if (awaited.role == Role::send && !peer->awaited.empty() && peer->awaited.front().role != Role::receive) {
       return remark.add(" is sending too; a send may wait for its receive, so receive first on one side, ",
                         "or use MPI_Sendrecv or MPI_Isend");
