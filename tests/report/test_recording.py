@@ -189,6 +189,15 @@ class Refusals(ReportTest):
         self.assert_fails(self.run_job("--report", "new.html", "--trace", "missing/file", SCENES), 1, "cannot write")
         self.assertEqual([(file.name, file.read_text()) for file in self.folder.iterdir()], [("run.html", "earlier")])
 
+    def test_a_program_taken_for_the_file_is_not_overwritten(self) -> None:
+        program = self.folder / "solver"
+        program.write_text("#!/bin/sh")
+        for option in ("--report", "--trace"):
+            self.assert_fails(self.run_job(option, "solver", SCENES, "ring"), 2, "would overwrite 'solver'")
+            self.assertEqual(program.read_text(), "#!/bin/sh")
+            for _ in range(2):
+                self.lines_of("-n", 1, option, option.strip("-"), SCENES, "ring")
+
     def test_misused_options(self) -> None:
         self.assert_fails(self.run_job("--report", "-n", 2, SCENES), 2, "needs a file's name")
         self.assert_fails(self.run_job("--max-events", 5, SCENES), 2, "needs --report or --trace")

@@ -54,6 +54,17 @@ void require_writable(const char* what, const std::optional<std::string>& path) 
   if (is_new) std::filesystem::remove(to_path(*path), ignored);
 }
 
+// `mpiexec --report ./heat 512` lacks the file's name, and must not cost its user the program.
+void require_replaceable(const char* what, const std::optional<std::string>& path, const char* ending, char first) {
+  std::error_code ignored;
+  if (!path || path->ends_with(ending) || !std::filesystem::is_regular_file(to_path(*path), ignored)) return;
+  const OwnedFile file = open_file(*path, "rb");
+  const int found = file ? std::fgetc(file.get()) : EOF;
+  if (found == EOF || found == first) return;
+  throw std::invalid_argument(text("--", what, " would overwrite '", *path, "', which is no ", what,
+                                   "; give it a file of its own, as in --", what, " run", ending));
+}
+
 Request checked(Request request) {
   require_writable("report", request.page);
   require_writable("trace", request.trace);
@@ -66,6 +77,8 @@ Request checked(Request request) {
   if (request.page && request.trace && in_full(*request.page) == in_full(*request.trace)) {
     throw std::invalid_argument("--report and --trace need a file each");
   }
+  require_replaceable("report", request.page, ".html", '<');
+  require_replaceable("trace", request.trace, ".json", '{');
   return request;
 }
 
