@@ -1,7 +1,10 @@
 // Writes a run into the page in page/, whose data.js reads it.
 #include <algorithm>
+#include <charconv>
+#include <iterator>
 #include <utility>
 
+#include "platform/text.hpp"
 #include "tools/report/critical_path.hpp"
 #include "tools/report/json.hpp"
 #include "tools/report/run.hpp"
@@ -13,6 +16,21 @@ constexpr unsigned char page_bytes[] = {
 #include "page.inc"
 };
 constexpr std::string_view data_mark = "<!-- data -->";
+
+// A list in JSON. Through the library's trees, these would take most of the time that a page does.
+class Numbers {
+ public:
+  void add(std::initializer_list<std::int64_t> numbers) {
+    for (const std::int64_t number : numbers) {
+      char digits[24] = ",";
+      text_.append(text_.empty() ? digits + 1 : digits, std::to_chars(digits + 1, std::end(digits), number).ptr);
+    }
+  }
+  std::string json() const { return text('[', text_, ']'); }
+
+ private:
+  std::string text_;
+};
 
 // The long lists hold differences between whole ticks, which are short to write.
 class Page {
@@ -36,22 +54,21 @@ class Page {
             {"links", links()}};
   }
 
-  Json rank(int number) const {
+  std::string rank(int number) const {
     const Rank& rank = recording_.ranks[number];
     Json open = Json::array();
     for (const journal::OpenCall& call : rank.open_calls) {
       open.push_back({{"site", call.site}, {"begin", seconds(call.begin)}});
     }
-    return {{"started", rank.has_started},
-            {"finished", rank.has_finished},
-            {"begin", seconds(rank.begin)},
-            {"end", seconds(rank.end)},
-            {"computing", seconds(rank.end - rank.begin - rank.inside)},
-            {"communicating", seconds(rank.inside - rank.waited)},
-            {"waiting", seconds(rank.waited)},
-            {"open", open},
-            {"spans", spans(rank)},
-            {"sends", sends(number)}};
+    const Json rest{{"started", rank.has_started},
+                    {"finished", rank.has_finished},
+                    {"begin", seconds(rank.begin)},
+                    {"end", seconds(rank.end)},
+                    {"computing", seconds(rank.end - rank.begin - rank.inside)},
+                    {"communicating", seconds(rank.inside - rank.waited)},
+                    {"waiting", seconds(rank.waited)},
+                    {"open", open}};
+    return text(R"({"spans":)", spans(rank), R"(,"sends":)", sends(number), ',', text_of(rest).substr(1));
   }
 
  private:
@@ -62,8 +79,8 @@ class Page {
     for (const std::int64_t number : numbers) list.push_back(number);
   }
 
-  Json spans(const Rank& rank) const {
-    Json list = Json::array();
+  std::string spans(const Rank& rank) const {
+    Numbers list;
     std::int64_t reached = 0;
     for (const journal::Span& span : rank.spans) {
       const std::int64_t begin = ticks(span.begin);
@@ -71,22 +88,22 @@ class Page {
       const std::int64_t length = reached - begin;
       const std::int64_t outside = std::min(ticks(span.end - span.begin - span.inside), length);
       const std::int64_t waited = std::min(ticks(span.waited), length - outside);
-      add(list, {gap, length, outside, waited, span.lead, span.calls, span.site});
+      list.add({gap, length, outside, waited, span.lead, span.calls, span.site});
     }
-    return list;
+    return list.json();
   }
 
-  Json sends(int rank) const {
-    Json list = Json::array();
+  std::string sends(int rank) const {
+    Numbers list;
     std::int64_t reached = 0;
     for (const Message& message : std::ranges::equal_range(run_.messages, rank, {}, &Message::from)) {
       const Contact& send = *message.send;
       const std::int64_t sent = ticks(send.time);
       const std::int64_t flight = message.match != nullptr ? ticks(message.arrival()) - sent : -1;
       const int tag = send.purpose == journal::Purpose::collective ? -1 : send.tag;
-      add(list, {sent - std::exchange(reached, sent), flight, message.to - rank, send.bytes, tag});
+      list.add({sent - std::exchange(reached, sent), flight, message.to - rank, send.bytes, tag});
     }
-    return list;
+    return list.json();
   }
 
   Json sites() const {
@@ -187,7 +204,7 @@ void write_page(const Run& run, const Write& write) {
   write(frame.substr(0, mark));
   write(inert_text_of(page.head()));
   // A line for each rank, so that only one at a time takes memory.
-  for (int rank = 0; rank < std::ssize(run.recording.ranks); ++rank) write('\n' + text_of(page.rank(rank)));
+  for (int rank = 0; rank < std::ssize(run.recording.ranks); ++rank) write('\n' + page.rank(rank));
   write(frame.substr(mark + data_mark.size()));
 }
 

@@ -58,8 +58,10 @@ function showNotes(run) {
 
 function showFigures(run) {
   const split = splitOf(run.ranks);
-  const add = (figure, meaning, kind = "") =>
-    byId("figures").append(element("div", "figure", element("b", "", figure), element("span", `quiet ${kind}`, meaning)));
+  const add = (figure, meaning, kind = "") => {
+    const label = element("span", `quiet ${kind}`, meaning);
+    byId("figures").append(element("div", "figure", element("b", "", figure), label));
+  };
   add(formatTime(run.duration), run.links ? "simulated time" : "real time");
   for (const part of activities) add(formatShare(split[part], wholeOf(split)), part, `key ${part}`);
   add(formatCount(sum(run.sites, (site) => site.calls)), "calls");
@@ -132,15 +134,19 @@ function showPath(run) {
   const parts = {};
   for (const row of rows) parts[row.kind] = (parts[row.kind] ?? 0) + row.time;
   const names = { computing: "computing", communicating: "in MPI", waiting: "messages on their way" };
-  const keys = activities.map((kind) => element("span", `key ${kind}`, `${formatShare(parts[kind], whole)} ${names[kind]}`));
+  const keys = activities.map((kind) =>
+    element("span", `key ${kind}`, `${formatShare(parts[kind], whole)} ${names[kind]}`),
+  );
 
   const byRank = new Map();
   steps.rank.forEach((rank, at) => byRank.set(rank, (byRank.get(rank) ?? 0) + steps.end[at] - steps.begin[at]));
   const [busiest, longest] = [...byRank].sort((a, b) => b[1] - a[1])[0];
   const reach = run.sketchedFrom === null ? "" : ", up to the limit on events,";
+  const isLate = steps.begin[0] > whole / 20;
+  const start = isLate ? ` It begins at ${formatTime(steps.begin[0])}, when rank ${steps.rank[0]} started MPI.` : "";
   const story =
     `The path${reach} is ${formatTime(whole)} long and passes through ${counted(byRank.size, "rank")}. ` +
-    `Rank ${busiest} has the largest part: ${formatShare(longest, whole)}.`;
+    `Rank ${busiest} has the largest part: ${formatShare(longest, whole)}.${start}`;
 
   const ranked = rows.filter((row) => row.time > 0).sort((a, b) => b.time - a.time);
   const columns = [

@@ -1,4 +1,4 @@
-// Draws the timeline. Each pixel mixes the colours of all that falls in it, so any number of events makes a true picture.
+// Draws the timeline. Each pixel mixes the colours of all that falls in it, so any number of events looks true.
 
 // How much of each pixel in a row is covered. Adding costs the same for any width, as only the changes are kept.
 class Coverage {
@@ -141,8 +141,8 @@ function paintMessages(pen, run, view) {
       for (let index = 0; index < sends.time.length && sends.time[index] <= view.end; index++) {
         const isLost = Number.isNaN(sends.arrival[index]);
         if (isLost ? sends.time[index] < view.begin : sends.arrival[index] < view.begin) continue;
-        // Near the limit on events, it may be only the record that was lost.
-        if (isLost && run.sketchedFrom !== null) continue;
+        // Near the limit on events, it may be only the record that was lost. A stuck collective's would hide the cause.
+        if (isLost && (run.sketchedFrom !== null || sends.tag[index] < 0)) continue;
         if (isShown || view.hasRank(sends.to[index])) action(number, sends, index, isLost);
       }
     }
@@ -154,23 +154,23 @@ function paintMessages(pen, run, view) {
   if (inView > most) return { arrows, inView };
   forEachInView((from, sends, index, isLost) => {
     const [x, y] = [view.xOf(sends.time[index]), view.yOf(from)];
-    const toX = isLost ? x + 24 : view.xOf(sends.arrival[index]);
+    const toX = isLost ? x + 40 : view.xOf(sends.arrival[index]);
     arrows.push({ from, sends, index, isLost, x, y, toX, toY: view.yOf(sends.to[index]) });
   });
-  const [ink, bad] = [colour("ink"), colour("bad")];
   const head = clamp(view.rowHeight / 3, 3, 6);
   pen.save();
+  pen.fillStyle = pen.strokeStyle = colour("ink");
   pen.globalAlpha = inView > most / 4 ? 0.45 : 0.8;
   for (const { isLost, x, y, toX, toY } of arrows) {
     const angle = Math.atan2(toY - y, toX - x);
-    pen.fillStyle = pen.strokeStyle = isLost ? bad : ink;
+    pen.lineWidth = isLost ? 2 : 1;
     pen.setLineDash(isLost ? [4, 3] : []);
     pen.beginPath();
     lineInView(pen, view, x, y, toX, toY);
     pen.stroke();
     pen.beginPath();
     pen.moveTo(toX, toY);
-    for (const side of [-0.45, 0.45]) pen.lineTo(toX - head * Math.cos(angle + side), toY - head * Math.sin(angle + side));
+    for (const way of [angle - 0.45, angle + 0.45]) pen.lineTo(toX - head * Math.cos(way), toY - head * Math.sin(way));
     pen.fill();
   }
   pen.restore();
