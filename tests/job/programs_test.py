@@ -78,8 +78,9 @@ class Faults(unittest.TestCase):
     def test_a_bad_argument_ends_the_job_with_one_line(self):
         for device in DEVICES:
             done = run(3, device, "job_faults", "bad-rank")
-            expected = "weft: rank 2: MPI_Send: dest is 3, but MPI_COMM_WORLD has ranks 0 to 2 (MPI_ERR_RANK)\n"
-            self.assertEqual((done.returncode, done.stderr), (6, expected))
+            expected = "weft: rank 2: MPI_Send: dest is 3, but MPI_COMM_WORLD has ranks 0 to 2 (MPI_ERR_RANK) at "
+            self.assertEqual((done.returncode, done.stderr[: len(expected)]), (6, expected))
+            self.assertEqual(done.stderr.count("weft:"), 1)
 
     def test_the_worlds_handler_stands_in_only_where_none_was_chosen(self):
         self.assertEqual(run(1, [], "job_faults", "world-returns").stdout.strip(), "returned")
