@@ -10,7 +10,7 @@
 
 namespace weft {
 
-enum class Setting { device, output, connect_timeout, algorithm, cuda_ipc, cc, cxx };
+enum class Setting { device, output, connect_timeout, algorithm, cuda_ipc, check, cc, cxx };
 
 struct SettingInfo {
   Setting setting;
@@ -31,6 +31,8 @@ inline constexpr std::array settings{
                 "The seconds that MPI_Comm_connect waits to be accepted"},
     SettingInfo{Setting::cuda_ipc, "WEFT_CUDA_IPC", "on", "on|off",
                 "Whether ranks on one machine read each other's GPU memory, or stage it through the host's"},
+    SettingInfo{Setting::check, "WEFT_CHECK", "off", "off|on|handles",
+                "Whether to check how the program uses MPI, and whether also to list the handles that it never frees"},
     SettingInfo{Setting::cc, "WEFT_CC", "", "", "The compiler that mpicc runs instead of the system's"},
     SettingInfo{Setting::cxx, "WEFT_CXX", "", "", "The compiler that mpicxx runs instead of the system's"},
 };

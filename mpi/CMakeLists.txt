@@ -12,15 +12,15 @@ add_custom_command(
     ${generated}/exports.def ${generated}/exports.map
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generator/generate.py ${header} ${generated}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in api/mpi-ext.h.in
+  DEPENDS ${chapters} ${generator} api/constants.txt api/mpi.h.in api/legacy.h.in api/mpi-ext.h.in check/hooks.txt
     shmem/table.txt shmem/shmem.h.in shmem/pshmem.h.in
   COMMENT "Generating mpi.h and the entry points")
 configure_file(api/mpi-ext.h.in ${PROJECT_BINARY_DIR}/include/mpi-ext.h @ONLY)
 add_custom_target(weft_generated DEPENDS ${generated}/stamp)
 
 # The MPI layer without its C interface, which is how the unit tests link it.
-file(GLOB sources CONFIGURE_DEPENDS coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp explain/*.cpp
-  p2p/*.cpp record/*.cpp rma/*.cpp tool/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS check/*.cpp coll/*.cpp comm/*.cpp core/*.cpp datatype/*.cpp dynamic/*.cpp
+  explain/*.cpp p2p/*.cpp record/*.cpp rma/*.cpp tool/*.cpp)
 add_library(weft_mpi STATIC ${sources})
 add_dependencies(weft_mpi weft_generated)
 target_include_directories(weft_mpi PUBLIC ${PROJECT_BINARY_DIR}/include PRIVATE ${generated})

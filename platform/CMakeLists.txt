@@ -3,6 +3,7 @@ set(system $<IF:$<BOOL:${WIN32}>,win32,posix>)
 add_library(weft_platform STATIC
   copy.cpp
   places.cpp
+  ${system}/address_sanitizer.cpp
   ${system}/companion.cpp
   ${system}/console.cpp
   ${system}/cuda_driver.cpp

@@ -26,6 +26,7 @@ function(weft_unit_test name)
 endfunction()
 
 add_subdirectory(bench)
+add_subdirectory(check)
 add_subdirectory(devices)
 add_subdirectory(dynamic)
 add_subdirectory(explain)

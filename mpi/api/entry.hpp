@@ -48,6 +48,7 @@ struct Entry : LockedEntry {
     process.lock.call = call;
     if (!process.is_entry_plain) [[unlikely]] {
       prepare_entry(process);
+      is_checked = static_cast<bool>(process.checker);
     }
   }
   WEFT_INLINE ~Entry() {
@@ -55,6 +56,9 @@ struct Entry : LockedEntry {
       leave_watched(process);
     }
   }
+
+  // Set only off the plain way, so that the compiler leaves its test out of that.
+  bool is_checked = false;
 };
 
 // For the calls that start or end MPI, and so may wait while it is not running.

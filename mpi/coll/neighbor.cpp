@@ -8,13 +8,11 @@ namespace {
 Buffer block_for(const Buffer& own, int /*neighbor*/) { return own; }
 Buffer block_for(const Blocks& out, int neighbor) { return out[neighbor]; }
 
-// What goes up a Cartesian dimension must arrive in the block for the neighbour below. With a period of 1 or 2 both
-// neighbours are one process, and messages match in order; so each dimension sends upwards first.
 template <class Outgoing>
 Task exchange_with_neighbors(Round round, Outgoing out, Blocks in) {
   const Topology& topology = *round.comm().topology;
   for (int turn = 0; turn < std::ssize(topology.destinations); ++turn) {
-    const int neighbor = topology.kind == MPI_CART ? turn ^ 1 : turn;
+    const int neighbor = topology.neighbor_served(turn);
     const int destination = topology.destinations[neighbor];
     if (destination != MPI_PROC_NULL) round.send(block_for(out, neighbor), destination);
   }

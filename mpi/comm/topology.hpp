@@ -17,6 +17,10 @@ class Topology : public Object {
  public:
   explicit Topology(int its_kind) : kind(its_kind) {}
 
+  // What goes up a Cartesian dimension must arrive in the block for the neighbour below. With a period of 1 or 2 both
+  // neighbours are one process, and messages match in order; so each dimension sends upwards first.
+  int neighbor_served(int turn) const { return kind == MPI_CART ? turn ^ 1 : turn; }
+
   const int kind;  // MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH
   // In the order of the blocks of a neighbourhood collective. They may repeat, and may be MPI_PROC_NULL.
   std::vector<int> sources;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "devices/open.hpp"
+#include "mpi/check/leftovers.hpp"
 #include "mpi/coll/driver.hpp"
 #include "mpi/core/farewell.hpp"
 #include "mpi/core/watch.hpp"
@@ -59,6 +60,7 @@ void finish_sends_if_last(Process& process) {
 void remove_user(Process& process) {
   // Another thread may have opened a session while MPI_Finalize was agreeing that there was none.
   if (--process.users > 0) return reopen_if_closed(process);
+  if (process.checker) check::inspect_last_end(process);
   process.is_running = process.is_entry_plain = false;
   leave_other_jobs(process);
   if (process.recorder) process.recorder->set_running(false);
@@ -100,6 +102,7 @@ void finalize(Process& process) {
   Comm* const world = process.comms.find(MPI_COMM_WORLD);
   if (world == nullptr) fail_not_running(process);
   for (MPI_Comm comm : {MPI_COMM_SELF, MPI_COMM_WORLD}) delete_attributes(process, *process.comms.find(comm));
+  if (process.checker) check::inspect_finalize(*world);
   finish_sends_if_last(process);
   // Until every rank is here, another may still need this one to answer or to take its packets.
   bool keeps_device = process.users > 1;

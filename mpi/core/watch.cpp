@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "mpi/check/checker.hpp"
 #include "mpi/core/process.hpp"
 #include "mpi/record/recorder.hpp"
 
@@ -13,11 +14,24 @@ class Watch final : public Tap {
   explicit Watch(Process& process) : process_(process) {}
 
   void on_send(Send& send) override {
+    if (process_.checker) process_.checker->messages.on_send(send);
     if (process_.recorder) process_.recorder->on_send(send);
   }
-  void on_post(Receive& /*receive*/) override {}
-  void on_match(Receive& /*receive*/, Peer& from, const Envelope& envelope, std::size_t bytes) override {
+  void on_post(Receive& receive) override {
+    if (process_.checker) process_.checker->messages.on_post(receive);
+  }
+  void on_match(Receive& receive, Peer& from, const Envelope& envelope, std::size_t bytes) override {
+    if (process_.checker) process_.checker->messages.on_match(receive, from, envelope);
     if (process_.recorder) process_.recorder->on_match(from, envelope, bytes);
+  }
+  void on_label(Peer& from, const Envelope& envelope, std::string_view label) override {
+    if (process_.checker) process_.checker->messages.on_label(from, envelope, label);
+  }
+  void on_hold(Arrival& arrival) override {
+    if (process_.checker) process_.checker->messages.on_hold(arrival);
+  }
+  void on_take(Receive& receive, Arrival& arrival) override {
+    if (process_.checker) process_.checker->messages.on_take(receive, arrival);
   }
   void on_broadcast(Peer& to, const Envelope& envelope, std::size_t bytes) override {
     if (process_.recorder) process_.recorder->on_broadcast(to, envelope, bytes);
@@ -36,6 +50,7 @@ class Watch final : public Tap {
 }  // namespace
 
 void start_watching(Process& process) {
+  process.checker = make_checker(process);
   process.recorder = Recorder::start(process);
   process.is_watched = process.checker || process.recorder;
   if (process.is_watched) process.messenger().set_tap(std::make_unique<Watch>(process));

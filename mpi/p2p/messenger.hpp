@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "bootstrap/bootstrap.hpp"
@@ -31,6 +32,11 @@ class Tap {
   virtual void on_match(Receive& receive, Peer& from, const Envelope& envelope, std::size_t bytes) = 0;
   // For each packet that the network is to copy to `to`, among others.
   virtual void on_broadcast(Peer& /*to*/, const Envelope& /*envelope*/, std::size_t /*bytes*/) {}
+  // Send::label, just ahead of its message.
+  virtual void on_label(Peer& /*from*/, const Envelope& /*envelope*/, std::string_view /*label*/) {}
+  // A message has come before its receive; and later, just ahead of on_match, that receive has come.
+  virtual void on_hold(Arrival& /*arrival*/) {}
+  virtual void on_take(Receive& /*receive*/, Arrival& /*arrival*/) {}
   virtual void before_poll() {}
   virtual void after_poll(bool /*happened*/) {}
 };

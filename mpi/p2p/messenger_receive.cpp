@@ -98,6 +98,9 @@ WEFT_NOINLINE void Messenger::deliver_other(Peer& peer, const Header& header, co
     case PacketKind::withdrawn: return on_withdrawn(header.source);
     case PacketKind::credit: peer.credit += header.context; return;
     case PacketKind::one_sided: require_of_packet(service != nullptr); return service->serve(peer.link, header, body);
+    case PacketKind::label:
+      if (tap_) tap_->on_label(peer, envelope_of(header), {reinterpret_cast<const char*>(body), header.length});
+      return;
     default: require_of_packet(false);
   }
 }
@@ -108,6 +111,7 @@ Arrival& Messenger::hold(Peer& peer, const Header& header, const Offer& offer) {
   auto* arrival =
       new (pool_.allocate(sizeof(Arrival) + bytes)) Arrival(envelope_of(header), peer, kind_of(header), offer);
   unexpected_.push(*arrival);
+  if (tap_) tap_->on_hold(*arrival);
   return *arrival;
 }
 
@@ -135,6 +139,7 @@ void Messenger::on_offer(Peer& peer, const Header& header, const std::byte* body
 }
 
 void Messenger::start(Receive& receive, Arrival& arrival) {
+  if (tap_) tap_->on_take(receive, arrival);
   Peer& peer = arrival.peer;
   const std::size_t bytes = arrival.offer.bytes;
   if (arrival.kind == PacketKind::whole) {

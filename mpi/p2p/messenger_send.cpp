@@ -45,6 +45,13 @@ bool Messenger::flush_sends(Peer& peer) {
 
 bool Messenger::try_announce(Send& send) {
   Peer& peer = send.peer;
+  if (!send.label.empty()) [[unlikely]] {
+    const std::size_t length = std::min(send.label.size(), traits_.max_packet);
+    if (!try_send_packet(peer.link, envelope_header(PacketKind::label, send.envelope, length), send.label.data())) {
+      return false;
+    }
+    send.label.clear();
+  }
   const std::size_t bytes = send.buffer.bytes();
   // Each packet of a push would be a copy of its own out of a GPU.
   const bool is_eager = bytes <= (send.buffer.gpu() != nullptr ? immediate_limit_ : traits_.eager_limit) &&

@@ -34,6 +34,8 @@ enum class PacketKind : std::uint8_t {
   credit,      // the amount may be sent eagerly again
   // For the Service. mpi/rma/wire.hpp has the rest.
   one_sided,
+  // For the Tap. It has the envelope of the message that follows it.
+  label,
 };
 
 // A second protocol on the same links.

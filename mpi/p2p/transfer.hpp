@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "devices/adi.hpp"
@@ -44,7 +45,8 @@ class Send final : public Request, public Completion {
   const Envelope envelope;
   const Buffer buffer;
   const Ref<Datatype> type;
-  const SendMode mode;
+  SendMode mode;      // a tap may change it
+  std::string label;  // from a tap to the receiver's, until it has left
 
   bool is_held_by_check = false;  // the program asked for the standard mode
   bool is_announced = false;

@@ -250,6 +250,8 @@ void win_unlock_all(Window& window) {
   end_flush(window, Completeness::remote, has_waited);
 }
 
+void rma::complete_locally(Window& window) { complete_all(window, Completeness::local); }
+
 void rma::flush_slowly(Window& window, int rank, Completeness completeness) {
   if (rank == MPI_PROC_NULL) return;
   Target* const target = window.epoch == Epoch::lock_all ? window.known_target(rank) : &locked_target(window, rank);

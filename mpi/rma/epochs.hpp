@@ -31,6 +31,9 @@ Target& admit(Window& window, int rank);
 // What ends the epoch that the window is in.
 const char* closing_call(const Window& window);
 
+// In any epoch, makes all accesses complete locally.
+void complete_locally(Window& window);
+
 void flush_slowly(Window& window, int rank, Completeness completeness);
 void flush_all(Window& window, Completeness completeness);
 

@@ -127,6 +127,12 @@ class Parser {
     options.device = word;
   }
 
+  void set_check() {
+    const std::string word = std::exchange(attached_, std::nullopt).value_or("on");
+    check_choice(Setting::check, word, option_);
+    options.variables.emplace_back(name_of(Setting::check), word);
+  }
+
   // "a,b:2", or MS-MPI's "2 a 1 b 1", in which each host's count may be left out.
   void add_hosts() {
     const std::string word = value();
@@ -208,6 +214,8 @@ constexpr Option known_options[] = {
     {"-ppn -npernode", "N", "Ranks on each node, real or simulated",
      [](Parser& p) { p.options.ranks_per_node = p.count(p.value()); }},
     {"--device", "shm|tcp", "Use only this device between ranks", [](Parser& p) { p.set_device(); }},
+    {"--check", "", "Check how the program uses MPI; --check=handles also lists unfreed handles",
+     [](Parser& p) { p.set_check(); }},
     {"--net", "NAME|FILE[,key=value]", "Run on a simulated network", [](Parser& p) { p.options.net = p.value(); }},
     {"--compute", "measured[:SPEEDUP]|off", "Whether computing advances simulated time (default: measured)",
      [](Parser& p) { p.options.compute = p.value(); }},
@@ -241,7 +249,7 @@ constexpr Option known_options[] = {
     {"-affinity", "", "", [](Parser& p) { p.options.binding = Binding::core; }},
     {"-hostfile -machinefile -f --procgroup --invite --join", "", "",
      [](Parser& p) { p.refuse("this version runs jobs on one machine only"); }},
-    {"--check --abi -soft -arch -file", "", "", [](Parser& p) { p.refuse("this version does not have it"); }},
+    {"--abi -soft -arch -file", "", "", [](Parser& p) { p.refuse("this version does not have it"); }},
     {"--mca --map-by --rank-by", "", "", [](Parser& p) { p.refuse("it is Open MPI's; see mpiexec --help"); }},
 };
 

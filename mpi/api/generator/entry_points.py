@@ -1,6 +1,7 @@
 """Writes the C entry points: check and convert each argument, call the operation, catch what it throws."""
 
 from forms import INFO, Function, expand
+from inspections import Hooks, inspection, makes_handle, makes_request
 from table import Argument, Chapter
 
 # The handles that can carry an error handler.
@@ -74,7 +75,30 @@ def entry(options: dict[str, str], call: str) -> str:
     return f"const {kind} entry;" if kind else f"const Entry entry({call});"
 
 
-def entry_point(function: Function) -> str:
+def is_inspected(function: Function, hooks: Hooks) -> bool:
+    is_ordinary = function.row.options.keys().isdisjoint([*ENTRIES, "turning", "returns"])
+    return is_ordinary and (function.row.name in hooks or makes_handle(function))
+
+
+def inspected_form(function: Function, hooks: Hooks) -> list[str]:
+    """The call under --check. It is a function of its own, so that the plain one is as it would be without it."""
+    call = operation_call(function)
+    if makes_request(function):
+        call = f"inspection.distinct({call})"
+    result = next((value_of(argument) for argument in function.arguments if argument.is_result), None)
+    body = [
+        *conversions(function),
+        *inspection(function, hooks, {argument: value_of(argument) for argument in function.arguments}),
+        f"arg::store(process, {result}, {call});" if result else f"{call};",
+        *([f"inspection.made({result});"] if makes_handle(function) else []),
+        "inspection.end();",
+        "return MPI_SUCCESS;",
+    ]
+    prototype = function.prototype("inspected_").replace("(", "(Process& process, ", 1)
+    return [f"static WEFT_COLD {prototype} {{", *(f"  {line}" for line in body), "}"]
+
+
+def entry_point(function: Function, hooks: Hooks) -> str:
     options = function.row.options
     call = operation_call(function)
     result = next((argument for argument in function.arguments if argument.is_result), None)
@@ -87,9 +111,12 @@ def entry_point(function: Function) -> str:
     else:
         stored = f"arg::store(process, {value_of(result)}, {call})" if result else call
         finish, caught = [f"{stored};", "return MPI_SUCCESS;"], [f"return {on_error};"]
+    inspected = is_inspected(function, hooks)
+    names = ", ".join(name for _, name, _ in function.parameters())
     body = [
         entry(options, this_call),
         "[[maybe_unused]] Process& process = entry.process;",
+        *([f"if (entry.is_checked) return inspected_{function.name}(process, {names});"] if inspected else []),
         *conversions(function),
         *finish,
     ]
@@ -97,6 +124,7 @@ def entry_point(function: Function) -> str:
     checked = f"static WEFT_NOINLINE {function.prototype('checked_').removesuffix(')')}, const void* site)"
     return "\n".join(
         [
+            *(inspected_form(function, hooks) if inspected else []),
             f"{checked if has_shortcut else exported} {{",
             "  try {",
             *(f"    {line}" for line in body),
@@ -110,7 +138,9 @@ def entry_point(function: Function) -> str:
     )
 
 
-def entry_points(chapter: Chapter) -> str:
-    includes = "".join(f'#include "{header}"\n' for header in ["mpi/api/entry.hpp", *chapter.includes])
-    functions = "\n\n".join(entry_point(function) for row in chapter.rows for function in expand(row))
+def entry_points(chapter: Chapter, hooks: Hooks) -> str:
+    expanded = [function for row in chapter.rows for function in expand(row)]
+    checks = ["mpi/check/hooks.hpp"] if any(is_inspected(function, hooks) for function in expanded) else []
+    includes = "".join(f'#include "{header}"\n' for header in ["mpi/api/entry.hpp", *checks, *chapter.includes])
+    functions = "\n\n".join(entry_point(function, hooks) for function in expanded)
     return f"// Generated from mpi/api/table/{chapter.name}.txt.\n{includes}\nusing namespace weft;\n\n{functions}\n"

@@ -7,6 +7,7 @@ from pathlib import Path
 import shmem
 from entry_points import entry_points
 from forms import Function, expand
+from inspections import read_hooks
 from table import Section, read_chapters, read_constants
 
 API = Path(__file__).resolve().parent.parent
@@ -67,8 +68,9 @@ def main() -> None:
     write_if_changed(args.folder / "error_names.inc", name_table(sections, "error"))
     write_if_changed(args.folder / "exports.def", windows_exports(functions, openshmem))
     write_if_changed(args.folder / "exports.map", "{ global: MPI_*; PMPI_*; MPIX_*; shmem_*; pshmem_*; local: *; };\n")
+    hooks = read_hooks(API.parent / "check" / "hooks.txt", chapters)
     for chapter in chapters:
-        write_if_changed(args.folder / f"{chapter.name}.cpp", entry_points(chapter))
+        write_if_changed(args.folder / f"{chapter.name}.cpp", entry_points(chapter, hooks))
 
 
 if __name__ == "__main__":

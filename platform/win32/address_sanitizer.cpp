@@ -1,0 +1,14 @@
+#include "platform/address_sanitizer.hpp"
+
+#include "platform/win32/win32.hpp"
+
+namespace weft {
+
+// MSVC and Clang give the sanitizer's library this name.
+PoisonSearch find_poison_search() {
+  HMODULE library = GetModuleHandleW(L"clang_rt.asan_dynamic-x86_64.dll");
+  if (library == nullptr) return nullptr;
+  return reinterpret_cast<PoisonSearch>(reinterpret_cast<void*>(GetProcAddress(library, "__asan_region_is_poisoned")));
+}
+
+}  // namespace weft
