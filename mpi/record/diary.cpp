@@ -2,7 +2,10 @@
 
 namespace weft {
 
-using namespace journal;
+using journal::Contact;
+using journal::Event;
+using journal::Kind;
+using journal::Span;
 
 Event* Diary::next_event() {
   polling_ = nullptr;

@@ -54,7 +54,7 @@ static void polling(void) {
 static void one_sided(void) {
   MPI_Win window;
   void* base;
-  MPI_Win_allocate(4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &window);
+  MPI_Win_allocate(4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void*)&base, &window);
   MPI_Win_lock_all(0, window);
   for (int round = 0; rank == 0 && round < 3; round++) {
     MPI_Put(out, 1000, MPI_CHAR, 1, 0, 1000, MPI_CHAR, window);

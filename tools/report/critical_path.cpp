@@ -27,7 +27,9 @@ std::optional<Time> end_of_probing(const Recording& recording, const Message& me
   const Rank& receiver = recording.ranks[message.to];
   auto span = std::ranges::upper_bound(receiver.spans, message.match->time, {}, &Span::begin);
   // The receive, perhaps MPI_Get_count, the probe that succeeded, and those before it.
-  for (int looks = 4; looks > 0 && span != receiver.spans.begin() && (--span)->end >= message.send->time; --looks) {
+  for (int looks = 4; looks > 0 && span != receiver.spans.begin(); --looks) {
+    --span;
+    if (span->end < message.send->time) break;
     const std::string& call = recording.sites[span->site].call;
     if (span->waited > 0 && (call.ends_with("probe") || call.ends_with("Probe"))) return span->end;
   }
