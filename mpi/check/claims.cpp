@@ -87,11 +87,12 @@ void Claim::require_no_rival() {
 void Claim::on_written() {
   if (!sharing_) return;
   const Side writer = side();
-  if (!sharing_->first) {
+  const std::optional<Side>& first = sharing_->first;
+  if (!first) {
     *sharing_ = {writer, digest()};
   } else if (digest() != sharing_->digest) {
     // A loop that posts many receives into one buffer is how programs drain messages that they have no use for.
-    if (sharing_->first->place != writer.place) report_use_in_flight(claims_.reporter, *sharing_->first, writer);
+    if (first->place != writer.place) report_use_in_flight(claims_.reporter, *first, writer);
     claims_.reporter.suspect(Finding::shared_room, writer);
   }
 }
@@ -114,10 +115,7 @@ void Claim::freeze(std::size_t bytes) {
 
 std::string Claim::digest(std::size_t bytes) const {
   std::string all;
-  for (const Buffer& buffer : buffers_) {
-    std::string one = digest_of(buffer, std::min(buffer.bytes(), bytes));
-    all = all.empty() ? std::move(one) : std::move(all) + one;
-  }
+  for (const Buffer& buffer : buffers_) all += digest_of(buffer, std::min(buffer.bytes(), bytes));
   return all;
 }
 

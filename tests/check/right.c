@@ -133,7 +133,7 @@ static void two_groups(void) {
 static void ordered_accesses(void) {
   int *cells, one = 1, got = 0;
   MPI_Win window;
-  MPI_Win_allocate(4 * sizeof(int), sizeof(int), MPI_INFO_NULL, WORLD, &cells, &window);
+  MPI_Win_allocate(4 * sizeof(int), sizeof(int), MPI_INFO_NULL, WORLD, (void*)&cells, &window);
   for (int cell = 0; cell < 4; cell++) cells[cell] = 0;
   MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
   MPI_Accumulate(&one, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_SUM, window);

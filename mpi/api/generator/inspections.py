@@ -1,5 +1,7 @@
 """Reads mpi/check/hooks.txt, and writes what an entry point tells the checker."""
 
+from __future__ import annotations
+
 import re
 from pathlib import Path
 
