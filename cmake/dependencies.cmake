@@ -1,6 +1,8 @@
 # Libraries from the system or vcpkg.
 find_package(Threads REQUIRED)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+# It is this machine's. Run through Wine, a failing test would give status 0.
+set_property(TARGET Python3::Interpreter PROPERTY CROSSCOMPILING_EMULATOR)
 
 # weft_header_library(TARGET HEADER PACKAGE ENTRY...) finds a header-only library and links just its ENTRY files and
 # folders into the build tree: naming /usr/include itself would leak the host's C library into a cross build.
