@@ -24,6 +24,10 @@ add_library(weft_platform STATIC
 )
 target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads PRIVATE $<IF:$<BOOL:${WIN32}>,ws2_32,${CMAKE_DL_LIBS}>)
 
+if(WIN32)
+  target_sources(weft_platform PRIVATE win32/wine.cpp)
+endif()
+
 add_subdirectory(program)
 
 add_library(weft_crypto STATIC ${system}/crypto.cpp)

@@ -54,8 +54,12 @@ void add_place(ShortText& text, std::span<const void* const> stack);
 // For each offset, the lines that were inlined there, innermost first. Empty where nothing is known.
 using InlinedLines = std::vector<SourceLine>;
 std::vector<InlinedLines> look_up_lines(const std::string& module, std::span<const std::uint64_t> offsets);
-// The same from DWARF, by the toolchain's addr2line, which wants `base` added to each offset.
+
+// Runs the tool and gives its output. Throws std::system_error if it cannot.
+using Addr2line = std::string(const std::string& module, const std::vector<std::string>& options);
+Addr2line addr2line_on_path;
+// As look_up_lines, from DWARF, by the toolchain's addr2line, which wants `base` added to each offset.
 std::vector<InlinedLines> ask_addr2line(const std::string& module, std::span<const std::uint64_t> offsets,
-                                        std::uint64_t base);
+                                        std::uint64_t base, Addr2line* run_addr2line = addr2line_on_path);
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "platform/win32/win32.hpp"
+#include "platform/win32/wine.hpp"
 
 // It needs windows.h first.
 #include <dbghelp.h>
@@ -90,7 +91,8 @@ std::vector<InlinedLines> look_up_lines(const std::string& module, std::span<con
   WEFT_DBGHELP(SymSetOptions)(SYMOPT_LOAD_LINES | SYMOPT_UNDNAME | SYMOPT_FAIL_CRITICAL_ERRORS | SYMOPT_NO_PROMPTS);
   const DWORD64 base =
       WEFT_DBGHELP(SymLoadModuleExW)(session, nullptr, widen(module).c_str(), nullptr, 0, 0, nullptr, 0);
-  std::vector<InlinedLines> found = ask_addr2line(module, offsets, base);
+  std::vector<InlinedLines> found =
+      ask_addr2line(module, offsets, base, is_under_wine() ? addr2line_of_wine_host : addr2line_on_path);
   for (std::size_t index = 0; index < found.size(); ++index) {
     InlinedLines& lines = found[index];
     if (!lines.empty() && lines.front().line != 0) continue;

@@ -12,7 +12,7 @@ int main() {
   std::thread sender([rank] {
     if (rank != 0) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(1500));
-    for (const int peer : {0, 1}) MPI_Send(nullptr, 0, MPI_INT, peer, 0, MPI_COMM_WORLD);
+    for (int peer = 0; peer < 2; ++peer) MPI_Send(nullptr, 0, MPI_INT, peer, 0, MPI_COMM_WORLD);
   });
   MPI_Recv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   sender.join();

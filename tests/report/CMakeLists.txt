@@ -5,8 +5,7 @@ endif()
 
 add_executable(report_scenes scenes.c)
 target_link_libraries(report_scenes PRIVATE mpi_abi weft_options)
-# Wine has no addr2line, and its DbgHelp reads no later DWARF.
-target_compile_options(report_scenes PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-gdwarf-4 -O0>)
+target_compile_options(report_scenes PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-g -O0>)
 
 # The page is the same on every system, so one build looks at it.
 set(suites recording)

@@ -1,0 +1,49 @@
+#include "platform/win32/wine.hpp"
+
+#include <cstdio>
+#include <memory>
+
+#include "platform/win32/win32.hpp"
+
+namespace weft {
+namespace {
+
+template <class Function>
+Function* exported(const wchar_t* library, const char* name) {
+  return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(library), name)));
+}
+
+auto spawn_on_host() { return exported<LONG WINAPI(const char* const*, int)>(L"ntdll", "__wine_unix_spawnvp"); }
+
+std::string path_on_host(const std::wstring& path) {
+  char* found = exported<char*(const wchar_t*)>(L"kernel32", "wine_get_unix_file_name")(path.c_str());
+  std::string copy = found != nullptr ? found : "";
+  HeapFree(GetProcessHeap(), 0, found);
+  return copy;
+}
+
+}  // namespace
+
+bool is_under_wine() { return spawn_on_host() != nullptr; }
+
+// A program of the host cannot write to a Windows pipe.
+std::string addr2line_of_wine_host(const std::string& module, const std::vector<std::string>& options) {
+  wchar_t folder[MAX_PATH + 1];
+  wchar_t file[MAX_PATH];
+  if (GetTempPathW(MAX_PATH + 1, folder) == 0 || GetTempFileNameW(folder, L"wef", 0, file) == 0) return "";
+  const std::string output_path = path_on_host(file);
+  const std::string module_path = path_on_host(widen(module));
+  std::vector<const char*> command{"sh", "-c", R"(addr2line -e "$@" >"$0" 2>&1)", output_path.c_str(),
+                                   module_path.c_str()};
+  for (const std::string& option : options) command.push_back(option.c_str());
+  command.push_back(nullptr);
+  spawn_on_host()(command.data(), TRUE);
+  std::string output;
+  if (const std::unique_ptr<std::FILE, int (*)(std::FILE*)> written{_wfopen(file, L"rb"), std::fclose}) {
+    for (int letter = 0; (letter = std::fgetc(written.get())) != EOF;) output += static_cast<char>(letter);
+  }
+  DeleteFileW(file);
+  return output;
+}
+
+}  // namespace weft
