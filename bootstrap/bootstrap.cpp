@@ -10,11 +10,13 @@
 
 #include "bootstrap/launcher_line.hpp"
 #include "bootstrap/own_launcher.hpp"
+#include "bootstrap/pmi.hpp"
 #include "bootstrap/protocol.hpp"
 #include "bootstrap/settings.hpp"
 #include "bootstrap/whereabouts.hpp"
 #include "platform/console.hpp"
 #include "platform/crypto.hpp"
+#include "platform/data_format.hpp"
 #include "platform/environment.hpp"
 #include "platform/parent_channel.hpp"
 #include "platform/places.hpp"
@@ -89,7 +91,8 @@ class Launched final : public Bootstrap {
   explicit Launched(const control::Ticket& ticket)
       : job_(ticket.job), line_(ParentChannel(ticket.channel)), memory_(ticket.memory) {
     if (value_of(Setting::output) == "lines") flush_output_at_each_line();
-    line_.send({.kind = Kind::join});
+    line_.join(ticket, data_format());
+    if (key_) remove_environment_variable(control::key_variable);
     if (job_.size > 1) move_to_processor(ticket.first_processor);
   }
 
@@ -101,7 +104,7 @@ class Launched final : public Bootstrap {
     Secret secret;
     if (bytes.size() != secret.size()) throw std::runtime_error("mpiexec sent a secret of the wrong length");
     std::ranges::copy(std::as_bytes(std::span(bytes)), secret.begin());
-    return secret;
+    return key_ ? hmac_sha256(bytes_of(*key_), secret) : secret;
   }
 
   void put(std::string_view key, std::string_view value) override {
@@ -132,6 +135,7 @@ class Launched final : public Bootstrap {
   }
 
   Job job_;
+  const std::optional<std::string> key_ = environment_variable(control::key_variable);
   LauncherLine line_;
   bool is_running_ = true;
   SharedSpace memory_;
@@ -158,7 +162,8 @@ void refuse_foreign_launchers() {
     const std::string value = environment_variable(launcher.variable).value_or("");
     if (std::strtol(value.c_str(), nullptr, 10) <= launcher.alone) continue;
     throw std::runtime_error(text("this program uses Weft MPI but was started by ", launcher.name, ", which set ",
-                                  launcher.variable, '=', value, "; start it with Weft's mpiexec"));
+                                  launcher.variable, '=', value,
+                                  "; start it with Weft's mpiexec, or with srun --mpi=pmi2"));
   }
 }
 
@@ -191,7 +196,10 @@ std::unique_ptr<Bootstrap> join_job() {
     return std::make_unique<Launched>(control::decode_ticket(*ticket));
   }
   // For a program that a rank started, another launcher's variables describe whatever started mpiexec.
-  if (!environment_variable(control::rank_variable)) refuse_foreign_launchers();
+  if (!environment_variable(control::rank_variable)) {
+    if (std::unique_ptr<Bootstrap> rank = join_pmi_job()) return rank;
+    refuse_foreign_launchers();
+  }
   return std::make_unique<Singleton>();
 }
 

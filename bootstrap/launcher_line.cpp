@@ -57,6 +57,12 @@ void LauncherLine::send_last_words(int number, std::string_view key, std::string
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): mpiexec has gone
 }
 
+void LauncherLine::join(const control::Ticket& ticket, const std::string& format) {
+  const control::Message message{.kind = Kind::join, .number = ticket.has_several_programs ? 1 : 0, .value = format};
+  if (!ticket.has_several_programs) return send(message);
+  ask(message);
+}
+
 void LauncherLine::send_abort(int status, std::string_view reason) {
   try {
     send({.kind = Kind::abort, .number = status, .value = std::string(reason.substr(0, control::max_value))});

@@ -20,6 +20,8 @@ class LauncherLine final : public Services {
   void send(const control::Message& message);
   // Waits for the answer, or throws the Refusal.
   std::string ask(const control::Message& question);
+  // Where programs may differ, waits until the launcher has compared `format` with that of the ranks before.
+  void join(const control::Ticket& ticket, const std::string& format);
   // Has the launcher show `reason` and end its jobs, or shows it here if the launcher is gone.
   void send_abort(int status, std::string_view reason);
   // For a signal handler: allocates nothing, and does not fail.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "bootstrap/nodes.hpp"
 #include "platform/little_endian.hpp"
 #include "platform/text.hpp"
 
@@ -59,7 +60,7 @@ std::string encode(const Ticket& ticket) {
   return text(version, ' ', job.id, ' ', job.rank, ' ', job.size, ' ', job.app_number, ' ', job.cores, ' ',
               job.launcher_process, ' ', static_cast<int>(job.device), ' ', int{job.is_spawned}, ' ',
               ticket.first_processor, ' ', ticket.channel, ' ', ticket.memory, ' ', ticket.start_time, ' ',
-              int{ticket.hosts_all_ranks});
+              int{ticket.hosts_all_ranks}, ' ', int{ticket.has_several_programs}, ' ', ticket.layout);
 }
 
 Ticket decode_ticket(std::string_view encoded) {
@@ -82,8 +83,18 @@ Ticket decode_ticket(std::string_view encoded) {
   ticket.memory = take_word(encoded);
   ticket.start_time = take_number<std::int64_t>(encoded);
   ticket.hosts_all_ranks = take_number<int>(encoded) != 0;
-  if (job.rank >= job.size || job.cores < 1 || job.device > DeviceKind::sim || !encoded.empty()) throw_damaged();
+  ticket.has_several_programs = take_number<int>(encoded) != 0;
+  if (job.rank >= job.size || job.cores < 1 || job.device > DeviceKind::sim) throw_damaged();
+  if (encoded.find_first_not_of("(,)0123456789") != std::string_view::npos) throw_damaged();
+  ticket.layout = encoded;
+  lay_out(job, ticket.layout);
   return ticket;
+}
+
+std::string unlike_formats(std::string_view rank, std::string_view format, std::string_view other_rank,
+                           std::string_view other_format) {
+  return text("this version cannot convert between unlike data formats: ", rank, " has ", format, ", but ", other_rank,
+              " has ", other_format);
 }
 
 std::string encode(const Message& message) {

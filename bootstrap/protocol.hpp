@@ -12,12 +12,14 @@
 
 namespace weft::control {
 
-inline constexpr int version = 4;
+inline constexpr int version = 5;
 
 // Removed by the process that joins, so that the programs it starts are jobs of their own.
 inline constexpr const char* ticket_variable = "WEFT_TICKET";
 // Set under --timeout, so that no other job's ranks need ask for the time that is left.
 inline constexpr const char* timed_variable = "WEFT_TIMED";
+// Removed likewise. Where the launcher's answers cross a network in the clear, this key goes into the job's secret.
+inline constexpr const char* key_variable = "WEFT_KEY";
 // For users' scripts. These stay.
 inline constexpr const char* rank_variable = "WEFT_RANK";
 inline constexpr const char* size_variable = "WEFT_SIZE";
@@ -34,14 +36,20 @@ struct Ticket {
   std::string memory;
   std::int64_t start_time = 0;   // of the job, in seconds since 1970
   bool hosts_all_ranks = false;  // this process runs them as fibers
+  bool has_several_programs = false;
+  std::string layout = {};  // as Nodes reads it; empty for one node
 };
 
 std::string encode(const Ticket& ticket);
 // Throws if the text is damaged or of another version. Every version starts with its number.
 Ticket decode_ticket(std::string_view encoded);
 
+// Why two ranks cannot be in one job.
+std::string unlike_formats(std::string_view rank, std::string_view format, std::string_view other_rank,
+                           std::string_view other_format);
+
 enum class Kind : std::uint32_t {
-  join = 1,
+  join = 1,  // value: the rank's data format. Answered unless the number is 0
   put,       // key, value
   get,       // number: the rank; key. Answered
   fence,     // answered

@@ -11,6 +11,7 @@ add_library(weft_platform STATIC
   ${system}/environment.cpp
   ${system}/foreign_memory.cpp
   ${system}/frames.cpp
+  ${system}/interfaces.cpp
   ${system}/last_words.cpp
   ${system}/memory.cpp
   ${system}/parent_channel.cpp
@@ -22,7 +23,7 @@ add_library(weft_platform STATIC
   ${system}/thread_time.cpp
   ${system}/threads.cpp
 )
-target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads PRIVATE $<IF:$<BOOL:${WIN32}>,ws2_32,${CMAKE_DL_LIBS}>)
+target_link_libraries(weft_platform PUBLIC weft_options Threads::Threads PRIVATE $<IF:$<BOOL:${WIN32}>,ws2_32$<SEMICOLON>iphlpapi,${CMAKE_DL_LIBS}>)
 
 if(WIN32)
   target_sources(weft_platform PRIVATE win32/wine.cpp)

@@ -33,9 +33,11 @@ std::size_t read_available(Pipe& pipe, std::span<char> buffer);
 Pipe take_standard_input(asio::io_context& io);
 
 struct Child {
+  int number;
   Pipe channel;
   Pipe out;
-  std::optional<Pipe> err;
+  std::optional<Pipe> err = {};
+  std::optional<Pipe> in = {};
 };
 
 struct Ending {
@@ -45,20 +47,21 @@ struct Ending {
 
 class Children {
  public:
-  // Children are numbered from 0 in the order of their start.
-  using OnEnding = std::function<void(int child, const Ending& ending)>;
+  using OnEnding = std::function<void(const Ending& ending)>;
   // We were asked to stop, as by Ctrl-C, and the children have been asked too. `ending` is how that ends a program.
   using OnInterrupt = std::function<void(const Ending& ending)>;
   // Makes the environment variable that tells a child the token for its ParentChannel.
   using Introduce = std::function<Variables::value_type(const std::string& token)>;
 
   // Takes over the process's signals, so make it before any thread. Throws if `count` children cannot fit.
-  Children(asio::io_context& io, int count, OnEnding on_ending, OnInterrupt on_interrupt);
+  Children(asio::io_context& io, int count, OnInterrupt on_interrupt);
   ~Children();
 
-  // Throws if the program cannot start.
-  Child start(Command command, const Introduce& introduce);
+  // Throws if the program cannot start. `introduce` may be null.
+  Child start(Command command, const Introduce& introduce, OnEnding on_ending);
 
+  // Asks the children to stop, as another machine was asked with an Ending of this status. Windows has no way to.
+  void pass_on_interrupt(int status);
   // Ends every child at once. Each is still reported.
   void kill_all();
   // Ends one child likewise, if it still runs, and lets go of what was held for it.

@@ -1,6 +1,7 @@
-// This process's standard output and standard error.
+// This process's standard streams.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -17,6 +18,9 @@ bool streams_are_joined();
 
 // Blocks until all is written. A reader that has gone gives std::errc::broken_pipe.
 std::error_code write_all(Stream stream, std::string_view bytes);
+
+// Waits for standard input, and returns how many bytes came: 0 at its end.
+std::size_t read_input(std::span<char> buffer);
 
 // The bytes that make `utf8` read correctly on the stream.
 std::string encode_for(Stream stream, std::string_view utf8);

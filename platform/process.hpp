@@ -29,6 +29,7 @@ inline std::string to_utf8(const std::filesystem::path& path) {
 // With symbolic links resolved.
 std::filesystem::path own_executable();
 
+void set_environment_variable(const std::string& name, const std::string& value);
 void remove_environment_variable(const std::string& name);
 
 // The status to exit with for `code`: the same, unless the system would cut a failure down to zero.

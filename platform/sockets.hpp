@@ -10,6 +10,9 @@ namespace weft {
 // A socket that a started program inherited would stay open after this process closed it, or died.
 void keep_from_children(std::uintptr_t socket);
 
+// Lets the socket bind to a port whose last connections are still winding down, but not to one in use.
+void allow_recent_port(std::uintptr_t socket);
+
 // The argument that makes listen() queue as many connections as the system allows.
 extern const int longest_listen_queue;
 

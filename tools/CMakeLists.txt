@@ -10,17 +10,34 @@ add_subdirectory(report)
 add_library(weft_launch STATIC
   mpiexec/config_file.cpp
   mpiexec/exchange.cpp
+  mpiexec/frames.cpp
+  mpiexec/host_list.cpp
   mpiexec/line_merger.cpp
   mpiexec/options.cpp
   mpiexec/output_splitter.cpp
+  mpiexec/placement.cpp
   mpiexec/plan.cpp
+  mpiexec/remote_shell.cpp
   mpiexec/roll_call.cpp
 )
 target_link_libraries(weft_launch PUBLIC weft_bootstrap)
 
-add_library(weft_mpiexec STATIC mpiexec/diagnosis.cpp mpiexec/hosting.cpp mpiexec/launcher.cpp mpiexec/main.cpp
-  mpiexec/outlet.cpp mpiexec/report_request.cpp)
-target_link_libraries(weft_mpiexec PUBLIC weft_launch weft_children weft_report weft_sim_launch)
+add_library(weft_mpiexec STATIC
+  mpiexec/agent.cpp
+  mpiexec/branches.cpp
+  mpiexec/cluster.cpp
+  mpiexec/diagnosis.cpp
+  mpiexec/doctor.cpp
+  mpiexec/examiner.cpp
+  mpiexec/hosting.cpp
+  mpiexec/invitation.cpp
+  mpiexec/launcher.cpp
+  mpiexec/local_streams.cpp
+  mpiexec/main.cpp
+  mpiexec/outlet.cpp
+  mpiexec/report_request.cpp
+)
+target_link_libraries(weft_mpiexec PUBLIC weft_launch weft_children weft_report weft_sim_launch weft_tcp)
 weft_tool(mpiexec weft_mpiexec)
 weft_tool(mpirun weft_mpiexec)
 weft_tool(oshrun weft_mpiexec)
@@ -48,6 +65,7 @@ weft_wrapper(oshc++ cxx c++ g++)
 
 weft_tool(weft weft_bootstrap weft_cli11 weft_sim_fit)
 target_sources(weft PRIVATE
+  weft/doctor.cpp
   weft/fit.cpp
   weft/info.cpp
   weft/line_plot.cpp

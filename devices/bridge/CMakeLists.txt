@@ -1,2 +1,2 @@
-add_library(weft_bridge STATIC bridge.cpp second_sleeper.cpp)
-target_link_libraries(weft_bridge PUBLIC weft_tcp)
+add_library(weft_bridge STATIC bridge.cpp cluster.cpp second_sleeper.cpp)
+target_link_libraries(weft_bridge PUBLIC weft_tcp PRIVATE weft_shm)

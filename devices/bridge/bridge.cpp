@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "devices/bridge/second_sleeper.hpp"
+#include "devices/bridge/two_devices.hpp"
 #include "devices/tcp/tcp.hpp"
 #include "platform/text.hpp"
 
@@ -15,12 +15,20 @@ namespace {
 // The last packet of a process that ends in good order. The MPI layer has no packet of this kind.
 constexpr Header farewell{.kind = 0xff};
 
-class TcpBridge final : public Bridge, private tcp::Directory, private Sink {
- public:
-  TcpBridge(std::unique_ptr<Device>& near, PeerId self)
-      : job_(self.job), far_(tcp::open_device(self, secret_, *this)), near_(std::move(near)), sleeper_(*near_, *far_) {}
+// A base, so that it is made before the device that listens.
+struct OwnSecret {
+  const Secret secret = tcp::printable_secret();
+};
 
-  const Traits& traits() const override { return near_->traits(); }
+class TcpBridge final : private OwnSecret,
+                        private tcp::Directory,
+                        private Sink,
+                        public TwoDevices<Bridge, tcp::ListeningDevice> {
+ public:
+  // A failure to listen leaves `device` with its owner.
+  TcpBridge(std::unique_ptr<Device>& device, PeerId self)
+      : TwoDevices(tcp::open_device(self, secret, *this), std::move(device)), job_(self.job) {}
+
   Link& connect(PeerId peer) override { return peer.job == job_ ? near_->connect(peer) : far_->connect(peer); }
 
   bool poll(Sink& sink) override {
@@ -33,28 +41,12 @@ class TcpBridge final : public Bridge, private tcp::Directory, private Sink {
     return happened || happened_far;
   }
 
-  void sleep() override { sleeper_.sleep(); }
-  std::int64_t packets_out() const override { return near_->packets_out() + far_->packets_out(); }
-  void interrupt() override { near_->interrupt(); }
-  std::shared_ptr<std::byte> share(int owner, std::uint32_t index, std::size_t bytes) override {
-    return near_->share(owner, index, bytes);
-  }
-  void rouse(int rank) override { near_->rouse(rank); }
-  RemoteAccess* remote_access() override { return near_->remote_access(); }
-
-  // Other jobs first: the near device's close may wait for a rank that is waiting for them.
   void close() override {
     take_leave();
-    far_->close();
-    near_->close();
+    TwoDevices::close();
   }
 
-  void reopen() override {
-    far_->reopen();
-    near_->reopen();
-  }
-
-  std::string contact() const override { return tcp::Contact{far_->address(), secret_}.to_text(); }
+  std::string contact() const override { return tcp::Contact{far_->address(), secret}.to_text(); }
 
   void meet(PeerId peer, std::string_view contact, bool has_our_launcher) override {
     Acquaintance& known = known_[number_of(peer)];
@@ -100,13 +92,9 @@ class TcpBridge final : public Bridge, private tcp::Directory, private Sink {
   }
 
   const std::uint32_t job_;
-  const Secret secret_ = tcp::printable_secret();
   std::unordered_map<std::uint64_t, Acquaintance> known_;
   std::optional<PeerId> lost_;
   Sink* sink_ = nullptr;
-  const std::unique_ptr<tcp::ListeningDevice> far_;
-  const std::unique_ptr<Device> near_;  // taken last, so that a failure to listen leaves it with its owner
-  SecondSleeper sleeper_;
 };
 
 }  // namespace

@@ -1,20 +1,21 @@
 #include "devices/shm/board.hpp"
 
+#include "bootstrap/nodes.hpp"
 #include "platform/environment.hpp"
 #include "platform/round_up.hpp"
 
 namespace weft::shm {
 
 Board::Board(const Job& job, const SharedSpace& space)
-    : rank_(job.rank),
-      ranks_(job.size),
-      knock_bytes_(round_up((job.size + 7) / 8, alignof(Seat))),
-      bytes_(round_up(job.size * (sizeof(Seat) + knock_bytes_), SharedSpace::alignment)),
+    : rank_(seat_of(job, job.rank)),
+      ranks_(job.ranks_here()),
+      knock_bytes_(round_up((ranks_ + 7) / 8, alignof(Seat))),
+      bytes_(round_up(ranks_ * (sizeof(Seat) + knock_bytes_), SharedSpace::alignment)),
       memory_(space.map(0, bytes_)),
-      own_knocks_(knocks(job.rank)),
+      own_knocks_(knocks(rank_)),
       doorbells_(space),
       proof_(std::chrono::steady_clock::now().time_since_epoch().count() * 0x9e3779b97f4a7c15 + job.rank) {
-  if (job.size > 1) ForeignMemory::admit_descendants_of(job.launcher_process);
+  if (ranks_ > 1) ForeignMemory::admit_descendants_of(job.launcher_process);
   Seat& own = seat(rank_);
   own.proof = proof_;
   own.proof_address = reinterpret_cast<std::uintptr_t>(&proof_);

@@ -1,5 +1,5 @@
 // The one piece of shared memory that every rank maps. Each rank has a seat there, through which the others wake it,
-// say that they have written to it, and learn how to reach its private memory.
+// say that they have written to it, and learn how to reach its private memory. A `rank` here is the number of its seat.
 #pragma once
 
 #include <atomic>

@@ -39,17 +39,17 @@ PairLink::Front& PairLink::front() const {
   return *reinterpret_cast<Front*>(memory_.get());
 }
 
-PairLink::PairLink(PeerId peer, int own_rank, Board& board, const Sizes& sizes, Mapping memory)
+PairLink::PairLink(PeerId peer, int peer_seat, int own_seat, Board& board, const Sizes& sizes, Mapping memory)
     : Link(peer),
       memory_(std::move(memory)),
-      side_(own_rank < peer.rank ? 0 : 1),
+      side_(own_seat < peer_seat ? 0 : 1),
       baton_(&front().baton),
       out_slots_(reinterpret_cast<Slot*>(memory_.get() + front_bytes) + (side_ == 0 ? 0 : sizes.slots)),
       in_slots_(reinterpret_cast<Slot*>(memory_.get() + front_bytes) + (side_ == 0 ? sizes.slots : 0)),
       out_bodies_(memory_.get() + sizes.body_ring_start(side_)),
       out_control_(front().controls[side_]),
       in_control_(front().controls[1 - side_]),
-      peer_asleep_(board.seat(peer.rank).asleep),
+      peer_asleep_(board.seat(peer_seat).asleep),
       slot_mask_(sizes.slots - 1),
       body_mask_(sizes.body_ring - 1),
       shuttles_start_(sizes.shuttles_start()),
@@ -57,7 +57,8 @@ PairLink::PairLink(PeerId peer, int own_rank, Board& board, const Sizes& sizes, 
       slots_limit_(sizes.slots),
       bytes_limit_(sizes.body_ring),
       board_(board),
-      own_rank_(own_rank) {
+      own_seat_(own_seat),
+      peer_seat_(peer_seat) {
   for (std::uint32_t shuttle = side_ * sizes.shuttles; shuttle < (side_ + 1) * sizes.shuttles; ++shuttle) {
     shuttles_held_[shuttle / 64] |= std::uint64_t{1} << shuttle % 64;
   }
@@ -93,23 +94,23 @@ void PairLink::publish_consumed() {
   bytes_published_ = bytes_received_;
   in_control_.bytes_consumed.store(bytes_received_, std::memory_order_release);
   in_control_.slots_consumed.store(slots_received_, std::memory_order_release);
-  board_.wake(peer().rank);
+  board_.wake(peer_seat_);
 }
 
 void PairLink::alert_peer() {
   if (!watched_by_peer_) {
     watched_by_peer_ = out_control_.watched.load(std::memory_order_relaxed);
-    board_.knock(peer().rank, own_rank_);
+    board_.knock(peer_seat_, own_seat_);
   }
-  board_.wake(peer().rank);
+  board_.wake(peer_seat_);
 }
 
 void PairLink::watch() { in_control_.watched.store(true, std::memory_order_relaxed); }
 
 bool PairLink::has_remote_access() {
-  if (!tried_to_reach_ && board_.has_joined(peer().rank)) {
+  if (!tried_to_reach_ && board_.has_joined(peer_seat_)) {
     tried_to_reach_ = true;
-    foreign_ = board_.reach(peer().rank);
+    foreign_ = board_.reach(peer_seat_);
   }
   return foreign_.has_value();
 }

@@ -46,7 +46,7 @@ struct Sizes {
 
 class PairLink final : public Link {
  public:
-  PairLink(PeerId peer, int own_rank, Board& board, const Sizes& sizes, Mapping memory);
+  PairLink(PeerId peer, int peer_seat, int own_seat, Board& board, const Sizes& sizes, Mapping memory);
 
   WEFT_INLINE std::byte* reserve(std::size_t bytes) override {
     if (holds_baton_) {
@@ -234,7 +234,8 @@ class PairLink final : public Link {
   std::uint32_t bytes_published_ = 0;
 
   Board& board_;
-  int own_rank_;
+  int own_seat_;
+  int peer_seat_;
   bool tried_to_reach_ = false;
   std::optional<ForeignMemory> foreign_;
   ReplyTimer reply_timer_;

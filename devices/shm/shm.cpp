@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "bootstrap/nodes.hpp"
 #include "devices/shm/board.hpp"
 #include "devices/shm/link.hpp"
 
@@ -26,7 +27,8 @@ class ShmDevice final : public Device {
         job_(bootstrap.job()),
         space_(bootstrap.node_memory()),
         board_(job_, space_),
-        sizes_(job_.size) {}
+        seat_(seat_of(job_, job_.rank)),
+        sizes_(job_.ranks_here()) {}
 
   const Traits& traits() const override {
     static constexpr Traits traits{.name = "shm",
@@ -41,9 +43,10 @@ class ShmDevice final : public Device {
   PairLink& connect(PeerId peer) override {
     std::unique_ptr<PairLink>& link = links_[peer.rank];
     if (!link) {
-      const std::uint64_t high = std::max(peer.rank, job_.rank);
-      const std::uint64_t pair = high * (high - 1) / 2 + std::min(peer.rank, job_.rank);
-      link = std::make_unique<PairLink>(peer, job_.rank, board_, sizes_,
+      const int theirs = seat_of(job_, peer.rank);
+      const std::uint64_t high = std::max(theirs, seat_);
+      const std::uint64_t pair = high * (high - 1) / 2 + std::min(theirs, seat_);
+      link = std::make_unique<PairLink>(peer, theirs, seat_, board_, sizes_,
                                         space_.map(board_.end() + pair * sizes_.total(), sizes_.total()));
     }
     return *link;
@@ -74,19 +77,20 @@ class ShmDevice final : public Device {
 
   void interrupt() override {
     interrupted_ = true;
-    board_.wake(job_.rank);
+    board_.wake(seat_);
   }
 
   Mapping share(int owner, std::uint32_t index, std::size_t bytes) override {
-    const std::uint64_t ranks = job_.size;
+    const std::uint64_t ranks = job_.ranks_here();
     const std::uint64_t after_pairs = board_.end() + ranks * (ranks - 1) / 2 * sizes_.total();
-    return space_.map(after_pairs + (index * ranks + owner) * piece_bytes, bytes);
+    return space_.map(after_pairs + (index * ranks + seat_of(job_, owner)) * piece_bytes, bytes);
   }
 
   // No link knocks with a rank's own bit.
   void rouse(int rank) override {
-    board_.knock(rank, rank);
-    board_.wake(rank);
+    const int seat = seat_of(job_, rank);
+    board_.knock(seat, seat);
+    board_.wake(seat);
   }
 
   // A pair's memory may end with its last mapping, and the peer may not have made its own yet.
@@ -105,14 +109,14 @@ class ShmDevice final : public Device {
   }
 
   int answer(int visitor, Sink& sink) {
-    if (visitor == job_.rank) return 1;
-    PairLink& link = connect({job_.id, visitor});
+    if (visitor == seat_) return 1;
+    PairLink& link = connect({job_.id, rank_at(job_, visitor)});
     if (!link.is_watched() && watched_.size() < most_watched) {
       watched_.push_back(&link);
       link.watch();
     }
     const int delivered = drain(link, sink);
-    if (link.peek() != nullptr) board_.knock(job_.rank, visitor);
+    if (link.peek() != nullptr) board_.knock(seat_, visitor);
     return delivered;
   }
 
@@ -120,6 +124,7 @@ class ShmDevice final : public Device {
   Job job_;
   const SharedSpace& space_;
   Board board_;
+  int seat_;
   Sizes sizes_;
   std::unordered_map<int, std::unique_ptr<PairLink>> links_;
   std::vector<PairLink*> watched_;

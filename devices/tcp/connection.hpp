@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <system_error>
 #include <utility>
 
@@ -21,6 +22,7 @@ using Socket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
 
 struct Connection {
   explicit Connection(Socket opened) : socket(std::move(opened)) { keep_from_children(socket.native_handle()); }
+  explicit Connection(asio::io_context& io) : socket(io) {}
 
   // Sends this end's greeting, and readies the socket for packets. False if the other end has gone.
   bool open_with(const Greeting& own) {
@@ -48,6 +50,7 @@ struct Connection {
 
   Socket socket;
   Greeting greeting;  // the other end's
+  std::string dialled_host;
   bool awaiting_data = false;
   bool awaiting_room = false;
 };

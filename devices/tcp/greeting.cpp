@@ -5,31 +5,33 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "devices/tcp/reach.hpp"
 #include "platform/text.hpp"
 
 namespace weft::tcp {
 
 Nonce fresh_nonce() {
   Nonce nonce;
-  random_bytes(std::as_writable_bytes(std::span(nonce)));
-  for (char& digit : nonce) digit = "0123456789abcdef"[digit & 15];
+  random_digits(nonce.size()).copy(nonce.data(), nonce.size());
   return nonce;
 }
 
 std::string Address::to_text() const {
-  return text(std::string_view(challenge.data(), challenge.size()), ',', port, ',', host);
+  std::string written = text(std::string_view(challenge.data(), challenge.size()), ',', port);
+  for (const std::string& host : hosts) written += text(',', host);
+  return written;
 }
 
 Address Address::parse(std::string_view published) {
   Address address;
   const std::size_t port_start = address.challenge.size() + 1;
   const std::size_t port_end = published.find(',', port_start);
-  if (port_end == std::string_view::npos ||
+  if (port_end != std::string_view::npos) address.hosts = split(published.substr(port_end), ',');
+  if (address.hosts.empty() || address.hosts.size() > most_addresses ||
       std::from_chars(&published[port_start], &published[port_end], address.port).ec != std::errc()) {
     throw std::runtime_error(text("'", published, "' is not the address of a rank"));
   }
   published.copy(address.challenge.data(), address.challenge.size());
-  address.host = published.substr(port_end + 1);
   return address;
 }
 
@@ -43,7 +45,8 @@ Contact Contact::parse(std::string_view written) {
   Contact contact;
   written.remove_prefix(written.copy(reinterpret_cast<char*>(contact.secret.data()), contact.secret.size()));
   contact.address = Address::parse(written);
-  if (contact.address.host != loopback) throw std::runtime_error("a contact does not lead to this machine");
+  if (contact.address.hosts != Reach::this_machine().addresses)
+    throw std::runtime_error("a contact does not lead to this machine");
   return contact;
 }
 

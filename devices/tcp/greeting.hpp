@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bootstrap/bootstrap.hpp"
 #include "devices/adi.hpp"
@@ -25,7 +26,7 @@ struct Address {
   static Address parse(std::string_view published);
   std::string to_text() const;
 
-  std::string host;  // numeric, so that no name is looked up
+  std::vector<std::string> hosts;  // numeric, so that no name is looked up
   std::uint16_t port = 0;
   Nonce challenge{};
 };

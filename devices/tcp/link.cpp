@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <thread>
 #include <tuple>
 
 #include "devices/tcp/listener.hpp"
@@ -9,6 +10,8 @@
 
 namespace weft::tcp {
 namespace {
+
+constexpr std::chrono::seconds time_for_launcher{3};
 
 constexpr int max_handlers_at_once = 256;
 
@@ -72,47 +75,42 @@ void TcpLink::push(bool was_stalled) {
 }
 
 void TcpLink::dial() {
-  if (dials_ == 0) contact_ = hub_.directory.find(peer());
-  const Address& address = contact_.address;
-  if (++dials_ > max_dials) {
-    throw std::runtime_error(text("what listens on ", address.host, " port ", address.port,
-                                  " does not prove that it is rank ", peer().rank, " of this job"));
-  }
+  if (dials_++ == 0) contact_ = hub_.directory.find(peer());
   state_ = State::dialling;
-  drop(out_);
-  greeted_ = false;
+  stop_dialling();
   outbox_.rewind();
-
-  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(address.host), address.port);
-  Socket socket(hub_.io);
-  std::error_code failure;
-  socket.open(endpoint.protocol(), failure);
-  if (failure) throw std::system_error(failure, text("cannot open a socket for rank ", peer().rank));
-  out_ = std::make_shared<Connection>(std::move(socket));
-  out_->socket.async_connect(endpoint, [this, dialled = out_](std::error_code error) {
-    if (dialled == out_) on_connected(error);
-  });
+  const auto on_proved = [this](const ConnectionPtr& connection) {
+    hub_.directory.on_reached(peer(), connection->dialled_host);
+    on_greeted(connection);
+    establish();
+  };
+  dialler_ =
+      Dialler::dial(hub_.io, hub_.credentials.self(), peer(), contact_,
+                    {[this](const ConnectionPtr& connection) { on_greeted(connection); }, on_proved,
+                     [this](Dialler::Failure failure, const std::string& why) { on_dial_failed(failure, why); }});
 }
 
-void TcpLink::on_connected(std::error_code error) {
-  if (error == asio::error::connection_refused) return hang_up();
-  if (error) check_hang_up(error);
-  const Greeting hello = dialling_credentials().greet(Role::hello, peer(), contact_.address.challenge);
-  if (error || !out_->open_with(hello)) return dial();
+void TcpLink::stop_dialling() {
+  if (dialler_) std::exchange(dialler_, nullptr)->cancel();
+  drop(out_);
+  greeted_ = false;
+}
+
+void TcpLink::on_greeted(const ConnectionPtr& connection) {
+  out_ = connection;
   greeted_ = true;
-  challenge_ = hello.nonce;
-  out_->read_greeting([this, dialled = out_](bool arrived) {
-    if (dialled == out_) on_answer(arrived);
-  });
   activate();
 }
 
-void TcpLink::on_answer(bool arrived) {
-  const Greeting& answer = out_->greeting;
+void TcpLink::on_dial_failed(Dialler::Failure failure, const std::string& why) {
   // A listener drops connections when too many are unproved. Had the peer died, the next dial is refused.
-  if (!arrived || !dialling_credentials().trusts(answer, Role::welcome, challenge_) || answer.sender() != peer())
-    return dial();
-  establish();
+  if (failure == Dialler::Failure::unproved && dials_ < max_dials) return dial();
+  const std::string machine = hub_.directory.machine_of(peer());
+  // From another machine, a refusal may be a firewall's, of which the launcher knows nothing.
+  if (failure == Dialler::Failure::refused && (machine.empty() || hub_.is_closing)) return hang_up();
+  // If the peer has died, the launcher knows how, and ends us meanwhile.
+  if (!machine.empty()) std::this_thread::sleep_for(time_for_launcher);
+  throw std::runtime_error(text("cannot reach rank ", peer().rank, machine.empty() ? "" : " on ", machine, ": ", why));
 }
 
 // When both ends have dialled, the lower rank's connection stays. Until the higher rank learns of it, which may be
@@ -124,7 +122,7 @@ void TcpLink::admit(const ConnectionPtr& connection) {
     in_->socket.non_blocking(true);
     return activate();
   }
-  drop(out_);
+  stop_dialling();
   out_ = connection;
   outbox_.rewind();
   greeted_ = out_->open_with(hub_.credentials.greet(Role::welcome, peer(), connection->greeting.nonce));
@@ -134,6 +132,7 @@ void TcpLink::admit(const ConnectionPtr& connection) {
 
 void TcpLink::establish() {
   state_ = State::established;
+  dialler_ = nullptr;
   drop(in_);
   in_ = out_;
   outbox_.confirm();
@@ -148,8 +147,7 @@ void TcpLink::hang_up() {
 void TcpLink::end() {
   state_ = State::ended;
   drop(in_);
-  drop(out_);
-  greeted_ = false;
+  stop_dialling();
   outbox_.discard();
   activate();
 }
@@ -187,7 +185,7 @@ bool TcpLink::write() {
   if (state_ == State::established) {
     hang_up();
   } else {
-    dial();
+    greeted_ = false;  // the dialler will find that out too
   }
   return true;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "devices/tcp/connection.hpp"
+#include "devices/tcp/dialler.hpp"
 #include "devices/tcp/inbox.hpp"
 #include "devices/tcp/outbox.hpp"
 #include "devices/tcp/tcp.hpp"
@@ -33,6 +34,7 @@ struct Hub {
   Credentials credentials;
   asio::io_context io{1};        // keeps its locks, so any thread may post to it to end a sleep
   std::vector<TcpLink*> active;  // tried on every poll; Asio watches the rest
+  bool is_closing = false;
   std::unique_ptr<std::byte[]> scratch = std::make_unique_for_overwrite<std::byte[]>(scratch_size);
 };
 
@@ -66,7 +68,7 @@ class TcpLink final : public Link {
  private:
   enum class State {
     unused,
-    dialling,     // out_ is ours, and the peer has not answered on it; in_ may be the peer's own
+    dialling,     // out_, if any, is ours and the peer has not answered on it; in_ may be the peer's own
     established,  // in_ and out_ are one connection
     ended,        // the peer has closed or died; what is sent is dropped
   };
@@ -75,11 +77,10 @@ class TcpLink final : public Link {
   bool can_write() const { return greeted_ && asio::buffer_size(writable()) != 0; }
   std::array<asio::const_buffer, 2> writable() const;
 
-  Credentials dialling_credentials() const { return {hub_.credentials.self(), contact_.secret}; }
-
   void dial();
-  void on_connected(std::error_code error);
-  void on_answer(bool arrived);
+  void stop_dialling();
+  void on_greeted(const ConnectionPtr& connection);
+  void on_dial_failed(Dialler::Failure failure, const std::string& why);
   void establish();
   void hang_up();
   void end();
@@ -100,7 +101,7 @@ class TcpLink final : public Link {
   Completion* completion_ = nullptr;  // of the body that the outbox has borrowed
 
   Contact contact_;
-  Nonce challenge_{};  // which the peer's welcome must answer
+  std::shared_ptr<Dialler> dialler_;
   int dials_ = 0;
   bool greeted_ = false;   // our greeting is on out_, so packets may follow it
   bool admitted_ = false;  // a peer is let in once, so a recorded hello is of no use

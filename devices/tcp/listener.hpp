@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "devices/tcp/connection.hpp"
+#include "devices/tcp/reach.hpp"
 
 // After connection.hpp, which prepares for Asio.
 #include <asio/steady_timer.hpp>
@@ -20,7 +21,8 @@ class Listener {
  public:
   using Admit = std::function<void(const ConnectionPtr&)>;
 
-  Listener(asio::io_context& io, const Credentials& credentials, Admit admit);
+  Listener(asio::io_context& io, const Credentials& credentials, const Reach& reach, Admit admit,
+           const Nonce& challenge = fresh_nonce());
 
   Address address() const;
   void close();
@@ -31,15 +33,18 @@ class Listener {
     std::chrono::steady_clock::time_point deadline;
   };
 
-  void accept_next();
+  using Acceptor = asio::basic_socket_acceptor<asio::ip::tcp, Executor>;
+
+  std::error_code listen(asio::io_context& io, const Reach& reach, int port);
+  void accept_next(Acceptor& acceptor);
   void examine(const ConnectionPtr& connection);
   void drop_oldest();
   void await_deadline();
 
   const Credentials& credentials_;
   Admit admit_;
-  Nonce challenge_ = fresh_nonce();
-  asio::basic_socket_acceptor<asio::ip::tcp, Executor> acceptor_;
+  Nonce challenge_;
+  std::deque<Acceptor> acceptors_;  // one for each address, on the same port
   asio::steady_timer timer_;
   std::deque<Stranger> strangers_;  // oldest first
 };

@@ -66,7 +66,7 @@ std::optional<Call> try_call(const Contact& contact, std::optional<Clock::time_p
   const auto io = std::make_shared<asio::io_context>(1);
   const Credentials credentials(anybody, contact.secret);
   const Greeting hello = credentials.greet(Role::hello, anybody, contact.address.challenge);
-  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(contact.address.host), contact.address.port);
+  const asio::ip::tcp::endpoint endpoint(asio::ip::make_address(contact.address.hosts.front()), contact.address.port);
   const auto connection = std::make_shared<Connection>(Socket(*io, endpoint.protocol()));
   bool is_answered = false;
   connection->socket.async_connect(endpoint, [&](std::error_code error) {
@@ -101,7 +101,8 @@ struct Port::State {
   Secret secret = printable_secret();
   Credentials credentials{anybody, secret};
   std::deque<ConnectionPtr> callers;
-  Listener listener{*io, credentials, [this](const ConnectionPtr& proved) { callers.push_back(proved); }};
+  Listener listener{*io, credentials, Reach::this_machine(),
+                    [this](const ConnectionPtr& proved) { callers.push_back(proved); }};
   std::mutex answering;
 };
 

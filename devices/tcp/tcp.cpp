@@ -6,6 +6,7 @@
 #include <memory>
 #include <unordered_map>
 
+#include "bootstrap/nodes.hpp"
 #include "devices/tcp/link.hpp"
 #include "devices/tcp/listener.hpp"
 
@@ -13,8 +14,12 @@ namespace weft {
 namespace tcp {
 namespace {
 
-constexpr Traits tcp_traits{
+constexpr Traits loopback_traits{
     .name = "tcp", .max_packet = max_packet, .eager_limit = eager_limit, .latency = 8e-6, .bandwidth = 3e9};
+
+// About those of 10 Gbit/s Ethernet.
+constexpr Traits network_traits{
+    .name = "tcp", .max_packet = max_packet, .eager_limit = eager_limit, .latency = 25e-6, .bandwidth = 1e9};
 
 // Trying a socket finds its data one system call sooner than asking Asio which socket has any, so this many links
 // stay active while they have nothing to do.
@@ -25,10 +30,13 @@ constexpr std::chrono::microseconds handler_interval{50};
 
 class TcpDevice : public ListeningDevice {
  public:
-  TcpDevice(PeerId self, const Secret& secret, Directory& directory) : hub_(self, secret, directory) { listen(); }
+  TcpDevice(PeerId self, const Secret& secret, Directory& directory, Reach reach)
+      : hub_(self, secret, directory), reach_(std::move(reach)) {
+    listen();
+  }
 
   Address address() const override { return listener_->address(); }
-  const Traits& traits() const override { return tcp_traits; }
+  const Traits& traits() const override { return loopback_traits; }
 
   TcpLink& connect(PeerId peer) override { return links_.try_emplace(number_of(peer), hub_, peer).first->second; }
 
@@ -54,6 +62,7 @@ class TcpDevice : public ListeningDevice {
 
   // Each link lasts until its peer has read all of it, or is closing too.
   void close() override {
+    hub_.is_closing = true;
     for (auto& [key, link] : links_) link.activate();
     while (std::ranges::any_of(links_, [](const auto& entry) { return entry.second.is_open(); })) {
       if (!advance(nullptr)) sleep();
@@ -66,6 +75,7 @@ class TcpDevice : public ListeningDevice {
     hub_.io.poll();
     hub_.io.restart();
     hub_.active.clear();
+    hub_.is_closing = false;
     for (auto& [key, link] : links_) {
       void* const owner = link.owner;
       const PeerId peer = link.peer();
@@ -83,8 +93,8 @@ class TcpDevice : public ListeningDevice {
 
  private:
   void listen() {
-    listener_ =
-        std::make_unique<Listener>(hub_.io, hub_.credentials, [this](const ConnectionPtr& proved) { admit(proved); });
+    listener_ = std::make_unique<Listener>(hub_.io, hub_.credentials, reach_,
+                                           [this](const ConnectionPtr& proved) { admit(proved); });
   }
 
   void admit(const ConnectionPtr& connection) {
@@ -119,6 +129,7 @@ class TcpDevice : public ListeningDevice {
   }
 
   Hub hub_;
+  const Reach reach_;
   std::unique_ptr<Listener> listener_;
   std::unordered_map<std::uint64_t, TcpLink> links_;
   std::chrono::steady_clock::time_point handlers_due_;
@@ -131,7 +142,21 @@ class JobDirectory : public Directory {
   explicit JobDirectory(Bootstrap& bootstrap) : secret(bootstrap.secret()), bootstrap_(bootstrap) {}
   virtual ~JobDirectory() = default;
 
-  Contact find(PeerId peer) override { return {Address::parse(bootstrap_.get(peer.rank, key_)), secret}; }
+  Contact find(PeerId peer) override {
+    Address address = Address::parse(bootstrap_.get(peer.rank, key_));
+    const auto known = routes_.find(node_of(bootstrap_.job(), peer.rank));
+    if (known != routes_.end() && std::ranges::count(address.hosts, known->second) != 0)
+      address.hosts = {known->second};
+    return {address, secret};
+  }
+
+  void on_reached(PeerId peer, const std::string& host) override {
+    routes_[node_of(bootstrap_.job(), peer.rank)] = host;
+  }
+
+  std::string machine_of(PeerId peer) override {
+    return bootstrap_.job().spans_nodes() ? bootstrap_.get(peer.rank, "host") : "";
+  }
 
   bool admits(PeerId peer) const override {
     const Job& job = bootstrap_.job();
@@ -141,7 +166,9 @@ class JobDirectory : public Directory {
   // Each address has a new key, so no peer dials the old one.
   void publish(const Address& own) {
     key_ = key_.empty() ? std::string(Address::key) : key_ + "-again";
+    if (bootstrap_.job().spans_nodes()) bootstrap_.put("host", host_name());
     bootstrap_.put(key_, own.to_text());
+    bootstrap_.commit();
   }
 
   const Secret secret;
@@ -149,25 +176,34 @@ class JobDirectory : public Directory {
  private:
   Bootstrap& bootstrap_;
   std::string key_;
+  std::unordered_map<int, std::string> routes_;  // by node, the address that has led there
 };
 
 class JobDevice final : private JobDirectory, public TcpDevice {
  public:
   explicit JobDevice(Bootstrap& bootstrap)
-      : JobDirectory(bootstrap), TcpDevice({bootstrap.job().id, bootstrap.job().rank}, secret, *this) {
+      : JobDirectory(bootstrap),
+        TcpDevice({bootstrap.job().id, bootstrap.job().rank}, secret, *this,
+                  bootstrap.job().spans_nodes() ? Reach::other_machines() : Reach::this_machine()),
+        traits_(bootstrap.job().spans_nodes() ? network_traits : loopback_traits) {
     publish(address());
   }
+
+  const Traits& traits() const override { return traits_; }
 
   void reopen() override {
     TcpDevice::reopen();
     publish(address());
   }
+
+ private:
+  const Traits& traits_;
 };
 
 }  // namespace
 
 std::unique_ptr<ListeningDevice> open_device(PeerId self, const Secret& secret, Directory& directory) {
-  return std::make_unique<TcpDevice>(self, secret, directory);
+  return std::make_unique<TcpDevice>(self, secret, directory, Reach::this_machine());
 }
 
 }  // namespace tcp

@@ -14,6 +14,10 @@ namespace tcp {
 class Directory {
  public:
   virtual Contact find(PeerId peer) = 0;
+  // Of the addresses that find() gave, this one has proved to lead to the peer.
+  virtual void on_reached(PeerId /*peer*/, const std::string& /*host*/) {}
+  // The name of the peer's machine, or nothing if that is ours.
+  virtual std::string machine_of(PeerId /*peer*/) { return ""; }
   // Whether a caller that has proved the secret may have this identity.
   virtual bool admits(PeerId peer) const = 0;
   // Whether the peer is sure to read what it was sent, and to send nothing that we await.
@@ -37,7 +41,7 @@ std::unique_ptr<ListeningDevice> open_device(PeerId self, const Secret& secret, 
 
 }  // namespace tcp
 
-// Listens on loopback and publishes the address. `bootstrap` outlives the device.
+// Listens, on loopback unless the job spans nodes, and publishes the address. `bootstrap` outlives the device.
 std::unique_ptr<Device> open_tcp_device(Bootstrap& bootstrap);
 
 }  // namespace weft

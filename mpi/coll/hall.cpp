@@ -58,7 +58,7 @@ struct Hall::Layout {
   static constexpr std::size_t page = 4096;
 
   Layout(const Traits& traits, const Job& job)
-      : ranks(job.size),
+      : ranks(job.ranks_here()),
         is_crowded(job.is_crowded()),
         calls_start(round_up(seats_start + ranks * sizeof(Seat), 2 * cache_line)),
         short_start(calls_start + ranks * sizeof(Calls)),

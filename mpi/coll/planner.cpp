@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bootstrap/settings.hpp"
+#include "mpi/comm/locality.hpp"
 
 namespace weft {
 namespace {
@@ -23,16 +24,11 @@ Algorithm forced_algorithm(Process& process) {
   return *process.forced_algorithm;
 }
 
-bool is_one_job(const Group& group) {
-  for (int rank = 1; !group.is_strided() && rank < group.size(); ++rank) {
-    if (group[rank].job != group[0].job) return false;
-  }
-  return true;
-}
-
 // How many neighbouring ranks of the group share each node, or 1 if that is not the same throughout.
-int ranks_on_each_node(const Group& group, int ranks_per_node) {
-  const auto node_of = [&](int rank) { return group[rank].rank / ranks_per_node; };
+int ranks_on_each_node(const Group& group, int ranks_per_node, const Job& job) {
+  const auto node_of = [&](int rank) {
+    return job.nodes ? job.nodes->node_of(group[rank].rank) : group[rank].rank / ranks_per_node;
+  };
   int count = 1;
   while (count < group.size() && node_of(count) == node_of(0)) ++count;
   if (count == 1 || group.size() % count != 0) return 1;
@@ -46,14 +42,18 @@ int ranks_on_each_node(const Group& group, int ranks_per_node) {
 Machine machine_of(const Group& group, const Traits& traits, const Job& job) {
   Machine machine{
       .ranks = group.size(),
-      .node_size = ranks_on_each_node(group, traits.ranks_per_node),
+      .node_size = ranks_on_each_node(group, traits.ranks_per_node, job),
       .far = {traits.latency, traits.bandwidth, traits.busy_share, traits.eager_limit, traits.simulated,
               traits.latency_growth, traits.busy_growth, traits.adapter_gap, traits.is_bus},
-      .near = {traits.node_latency, traits.node_bandwidth, traits.busy_share, traits.eager_limit, traits.simulated},
-      .crowding = traits.simulated ? 1 : std::max(1.0, static_cast<double>(job.size) / job.cores)};
+      .near = {traits.node_latency, traits.node_bandwidth, traits.busy_share, traits.eager_limit, traits.simulated}};
   machine.has_broadcast =
       traits.has_broadcast && group.is_strided() && group.stride() * machine.node_size == traits.ranks_per_node;
-  return machine.node_size == machine.ranks ? machine.node() : machine;
+  if (machine.node_size == machine.ranks) machine = machine.node();
+  // Ranks on different machines would not agree on this.
+  if (!traits.simulated && is_on_one_machine(group, job)) {
+    machine.crowding = std::max(1.0, static_cast<double>(job.ranks_here()) / job.cores);
+  }
+  return machine;
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ Planner::Planner(Comm& comm)
   const Traits& traits = comm.process.device->traits();
   const Job& job = comm.process.bootstrap->job();
   machine_ = machine_of(*comm.group, traits, job);
-  shares_memory_ = Hall::is_possible(traits, job);
+  shares_memory_ = is_on_one_machine(*comm.group, job) && Hall::is_possible(traits, job);
 }
 
 Planner::Choice Planner::decide(Collective collective, const Load& load) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "mpi/comm/hints.hpp"
+#include "mpi/comm/locality.hpp"
 #include "mpi/comm/split.hpp"
 #include "mpi/core/process.hpp"
 #include "platform/processors.hpp"
@@ -59,7 +60,7 @@ std::int64_t color_named(std::string_view name) {
 
 std::int64_t color_at(const Process& process, const Level& level) {
   const std::optional<int> piece = place_at(process, level).piece;
-  return piece ? color_named(text(process.device->node_name(), '/', level.name, '/', *piece)) : MPI_UNDEFINED;
+  return piece ? color_named(text(node_identity(process), '/', level.name, '/', *piece)) : MPI_UNDEFINED;
 }
 
 std::int64_t hardware_color(const Process& process, std::string_view name) {

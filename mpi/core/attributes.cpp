@@ -48,7 +48,7 @@ int predefined_attribute(Process& process, int key) {
     case MPI_TAG_UB: return std::numeric_limits<int>::max();
     case MPI_IO: return MPI_ANY_SOURCE;
     case MPI_HOST: return MPI_PROC_NULL;
-    case MPI_WTIME_IS_GLOBAL: return job.device != DeviceKind::tcp ? 1 : 0;
+    case MPI_WTIME_IS_GLOBAL: return job.device != DeviceKind::tcp && !job.spans_nodes() ? 1 : 0;
     case MPI_APPNUM: return job.app_number;
     case MPI_LASTUSEDCODE: return process.error_codes.last_used();
     default: return job.cores;

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "bootstrap/protocol.hpp"
 #include "devices/bridge/bridge.hpp"
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
@@ -10,6 +11,7 @@
 #include "mpi/comm/leaders.hpp"
 #include "mpi/comm/note.hpp"
 #include "mpi/core/c_string.hpp"
+#include "platform/data_format.hpp"
 
 namespace weft {
 namespace {
@@ -36,6 +38,12 @@ Bridge& bridge_of(Process& process) {
     process.progress().use_bridge(*process.device);
   }
   return *process.dynamic.bridge;
+}
+
+void require_same_format(const Swap& swap) {
+  const std::string ours = data_format();
+  const std::string theirs = swap(ours);
+  if (theirs != ours) fail(MPI_ERR_CONVERSION, control::unlike_formats("this job", ours, "the other", theirs));
 }
 
 }  // namespace
@@ -79,6 +87,7 @@ Ref<Comm> meet(Comm& comm, int root, const std::function<Swap()>& reach) {
   std::string other_side;
   share_from_root(comm, root, [&] {
     swap = reach();
+    require_same_format(swap);
     own_side = describe_side(comm);
     other_side = swap(own_side);
     return std::string();
@@ -89,7 +98,9 @@ Ref<Comm> meet(Comm& comm, int root, const std::function<Swap()>& reach) {
   return inter;
 }
 
-void require_real_network(const Process& process, int error_class) {
+void require_able_to_meet(const Process& process, int error_class) {
+  if (process.bootstrap->job().spans_nodes())
+    fail(error_class, "a job on several hosts cannot start or meet other jobs");
   if (!process.device->traits().simulated) return;
   fail(error_class, "a job on a simulated network cannot start or meet other jobs; run it without --net");
 }

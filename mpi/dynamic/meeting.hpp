@@ -26,7 +26,7 @@ bool introduce(Comm& comm, int root, const Group& remote, const Swap& swap);
 // Collective over both groups. `reach` finds the other root, and runs at this one alone.
 Ref<Comm> meet(Comm& comm, int root, const std::function<Swap()>& reach);
 
-// Fails with `error_class` on a simulated network.
-void require_real_network(const Process& process, int error_class);
+// Fails with `error_class` on a simulated network, and in a job on several hosts.
+void require_able_to_meet(const Process& process, int error_class);
 
 }  // namespace weft

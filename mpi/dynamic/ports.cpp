@@ -67,7 +67,7 @@ Swap call_port(Process& process, const std::string& name, std::optional<std::chr
 }
 
 void open_port(Process& process, const Info& /*info*/, char* port_name) {
-  require_real_network(process, MPI_ERR_PORT);
+  require_able_to_meet(process, MPI_ERR_PORT);
   process.dynamic.ports.push_back(failing_as(MPI_ERR_PORT, [] { return std::make_shared<tcp::Port>(); }));
   write_c_string(port_name, MPI_MAX_PORT_NAME, process.dynamic.ports.back()->name());
 }
@@ -86,12 +86,12 @@ Ref<Comm> comm_accept(const AtRoot<const char*>& port_name, const AtRoot<const I
 }
 
 Ref<Comm> comm_connect(const AtRoot<const char*>& port_name, const AtRoot<const Info&>& info, int root, Comm& comm) {
-  require_real_network(comm.process, MPI_ERR_PORT);
+  require_able_to_meet(comm.process, MPI_ERR_PORT);
   return meet(comm, root, [&] { return call_port(comm.process, port_name(), patience_in(info())); });
 }
 
 Ref<Comm> comm_join(Process& process, int fd) {
-  require_real_network(process, MPI_ERR_OTHER);
+  require_able_to_meet(process, MPI_ERR_OTHER);
   const Swap swap = swap_over(process, {.socket = static_cast<std::uintptr_t>(fd)}, MPI_ERR_OTHER);
   if (const std::string host = host_name(); swap(host) != host) return {};
   const auto alone = make_ref<Group>(process.self(), 1, 1);

@@ -22,7 +22,7 @@ Count ranks_in(const Programs& programs) {
 }
 
 Swap start_children(Process& process, const Programs& programs) {
-  require_real_network(process, MPI_ERR_SPAWN);
+  require_able_to_meet(process, MPI_ERR_SPAWN);
   return answer_call(
       process, failing_as(MPI_ERR_SPAWN, [&] {
         auto port = std::make_shared<tcp::Port>();

@@ -37,7 +37,7 @@ Peer& Messenger::find_peer(PeerId id) {
     const bool is_self = id == loopback_.peer();
     Link& link = is_self ? loopback_ : device_->connect(id);
     const bool is_ours = id.job == loopback_.peer().job;
-    auto* near = is_shared_memory_ && is_ours && !is_self ? static_cast<shm::PairLink*>(&link) : nullptr;
+    auto* near = is_shared_memory_ ? dynamic_cast<shm::PairLink*>(&link) : nullptr;
     peer = std::make_unique<Peer>(link, near, is_ours ? window_ : window_between_jobs);
     link.owner = peer.get();
   }

@@ -26,7 +26,7 @@ Progress::Progress(Device& device, Messenger& messenger, Lock& lock, const Job& 
       lock_(lock),
       is_simulated_(device.traits().simulated),
       is_crowded_(job.is_crowded()),
-      spins_(is_crowded_ ? 0 : spins_before_yielding(job.device)) {}
+      spins_(is_crowded_ ? 0 : spins_before_yielding(job.spans_nodes() ? DeviceKind::tcp : job.device)) {}
 
 void Progress::use_bridge(Device& bridge) {
   device_ = &bridge;

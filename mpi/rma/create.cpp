@@ -7,6 +7,7 @@
 #include "devices/remote_access.hpp"
 #include "mpi/coll/collectives.hpp"
 #include "mpi/coll/driver.hpp"
+#include "mpi/comm/locality.hpp"
 #include "mpi/gpu/locate.hpp"
 #include "mpi/rma/epochs.hpp"
 #include "mpi/rma/hints.hpp"
@@ -30,15 +31,12 @@ constexpr Troubles no_foreign_memory = 2;
 constexpr Troubles no_adapter = 4;
 
 bool has_shared_memory(const Process& process) {
-  return process.device->traits().most_shared > 0 && process.bootstrap->job().size > 1;
+  return process.device->traits().most_shared > 0 && process.bootstrap->job().ranks_here() > 1;
 }
 Sharing usual_sharing(const Process& process) { return has_shared_memory(process) ? Sharing::node : Sharing::none; }
 
-bool is_one_job(const Group& group) {
-  for (int rank = 1; rank < group.size() && !group.is_strided(); ++rank) {
-    if (group[rank].job != group[0].job) return false;
-  }
-  return true;
+bool shares_memory(const Comm& comm) {
+  return has_shared_memory(comm.process) && is_on_one_machine(*comm.group, comm.process.bootstrap->job());
 }
 
 template <class T>
@@ -110,7 +108,7 @@ class Builder {
       std::uint64_t node;
     };
     const bool has_gaps = allows_gaps(*window_.hints);
-    const std::uint64_t node = Context::named(process_.self().job).derive(process_.device->node_name()).bits();
+    const std::uint64_t node = Context::named(process_.self().job).derive(node_identity(process_)).bits();
     const std::vector<Wish> wishes = gather_all(comm_, Wish{bytes, has_gaps ? std::max(alignment, page) : 1, node});
     constexpr std::size_t too_much = std::numeric_limits<std::ptrdiff_t>::max() / 2;
     std::size_t total = 0;
@@ -138,7 +136,7 @@ class Builder {
     const bool may_be_on_gpu =
         window_.is_dynamic() ? has_loaded_cuda(process_) : gpu_of(process_, memory.data, memory.size) != nullptr;
     if (may_be_on_gpu) troubles_ |= no_foreign_memory | no_adapter;
-    const bool is_on_node = window_.size == 1 || (has_shared_memory(process_) && is_one_job(*comm_.group));
+    const bool is_on_node = window_.size == 1 || shares_memory(comm_);
     is_on_node ? provide_seats() : register_with_adapter();
     if (is_on_node || window_.size <= most_described || window_.flavor == MPI_WIN_FLAVOR_SHARED) {
       window_.descriptions = gather_all(comm_, window_.own);
@@ -177,7 +175,7 @@ class Builder {
     own.address = reinterpret_cast<std::uintptr_t>(memory.data);
     own.process = process_id();
     own.proof_address = reinterpret_cast<std::uintptr_t>(&window_.proof);
-    if (window_.flavor == MPI_WIN_FLAVOR_SHARED || (has_shared_memory(process_) && is_one_job(*comm_.group))) {
+    if (window_.flavor == MPI_WIN_FLAVOR_SHARED || shares_memory(comm_)) {
       own.memory = heap_.locate(memory.data, memory.size);
     }
   }

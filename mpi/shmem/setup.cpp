@@ -121,7 +121,8 @@ Shmem::Shmem(const Ref<Comm>& its_world, int its_thread_level, std::size_t reser
   };
   const RankRange all{0, 1, world->size()};
   contexts.define(SHMEM_CTX_DEFAULT, make_ref<shmem::TeamContext>(define_team(SHMEM_TEAM_WORLD, all)));
-  define_team(SHMEM_TEAM_SHARED, process.device->traits().most_shared > 0 ? all : RankRange{world->rank, 1, 1});
+  const bool is_all_shared = process.device->traits().most_shared > 0 && !process.bootstrap->job().spans_nodes();
+  define_team(SHMEM_TEAM_SHARED, is_all_shared ? all : RankRange{world->rank, 1, 1});
 }
 
 }  // namespace weft

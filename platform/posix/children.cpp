@@ -23,6 +23,7 @@ namespace {
 
 constexpr rlim_t descriptors_per_child = 4;
 constexpr rlim_t spare_descriptors = 32;
+constexpr int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 Ending ending_by(int signal) { return {status_for_signal(signal), signal_name(signal)}; }
 
@@ -73,6 +74,9 @@ int become_program(Exec& exec) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != exec.parent) return EXIT_FAILURE;
   if (exec.own_group) setpgid(0, 0);
+  if (exec.command.is_helper && !exec.own_group) {
+    for (const int signal : interrupts) std::signal(signal, SIG_IGN);
+  }
   // The parent-death signal reaches only this process. The lifeline reaches its group, or whoever takes it over.
   fcntl(exec.lifeline, F_SETOWN, exec.own_group ? -getpid() : getpid());
   fcntl(exec.lifeline, F_SETSIG, SIGKILL);
@@ -112,22 +116,24 @@ pid_t spawn(Exec& exec) {
 
 class Children::State {
  public:
-  State(asio::io_context& io, int count, OnEnding on_ending, OnInterrupt on_interrupt)
-      : io_(io), signals_(io), on_ending_(std::move(on_ending)), on_interrupt_(std::move(on_interrupt)) {
+  State(asio::io_context& io, int count, OnInterrupt on_interrupt)
+      : io_(io), signals_(io), on_interrupt_(std::move(on_interrupt)) {
     make_room_for(count);
     take_over_signals();
     await_signal();
   }
 
-  Child start(Command command, const Introduce& introduce) {
+  Child start(Command command, const Introduce& introduce, OnEnding on_ending) {
     auto [our_channel, their_channel] = make_socket_pair();
     Pipe channel(io_, our_channel.release());
     std::optional<PipeEnds> terminal = command.wants_terminal ? make_terminal() : std::nullopt;
     PipeEnds out = terminal ? std::move(*terminal) : make_pipe();
     PipeEnds err = command.separate_errors ? make_pipe() : PipeEnds{};
+    PipeEnds in = command.input == Input::piped ? make_pipe() : PipeEnds{};
     PipeEnds lifeline = make_pipe();
 
-    command.variables.push_back(introduce(text(token_for(their_channel.get()), ',', token_for(lifeline.read.get()))));
+    const std::string token = text(token_for(their_channel.get()), ',', token_for(lifeline.read.get()));
+    if (introduce) command.variables.push_back(introduce(token));
     const std::vector<std::string> environment = environment_with(command.variables);
     const std::vector<char*> argument_pointers = null_terminated(command.arguments);
     const std::vector<char*> environment_pointers = null_terminated(environment);
@@ -135,34 +141,51 @@ class Children::State {
               .inheritance = inheritance_,
               .arguments = argument_pointers.data(),
               .environment = environment_pointers.data(),
-              .input = command.reads_input ? STDIN_FILENO : no_input_.get(),
+              .input = command.input == Input::shared ? STDIN_FILENO : (in.read ? in.read : no_input_).get(),
               .out = out.write.get(),
               .err = (err.write ? err : out).write.get(),
               .channel = their_channel.get(),
               .lifeline = lifeline.read.get(),
               .own_group = own_groups_};
     const pid_t process = spawn(exec);
-    running_[process] = static_cast<int>(lifelines_.size());
-    lifelines_.push_back(std::move(lifeline.write));
+    const auto number = static_cast<int>(started_.size());
+    running_[process] = number;
+    started_.push_back({std::move(lifeline.write), command.is_helper, std::move(on_ending)});
 
-    Child child{std::move(channel), Pipe(io_, out.read.release()), std::nullopt};
+    Child child{number, std::move(channel), Pipe(io_, out.read.release())};
+    if (in.write) child.in.emplace(io_, in.write.release());
     if (err.read) child.err.emplace(io_, err.read.release());
     return child;
   }
 
   void kill_all() {
     signal_all(SIGKILL);
-    for (Descriptor& lifeline : lifelines_) lifeline = Descriptor();
+    for (Started& child : started_) {
+      if (!child.is_helper) child.lifeline = Descriptor();
+    }
+  }
+
+  // These four have the same numbers on every processor.
+  void pass_on_interrupt(int status) {
+    const auto gives_it = [status](int signal) { return status_for_signal(signal) == status; };
+    const auto* const found = std::ranges::find_if(interrupts, gives_it);
+    signal_all(found != std::end(interrupts) ? *found : SIGINT);
   }
 
   void dismiss(int child) {
     for (const auto& [process, number] : running_) {
       if (number == child) kill(process, SIGKILL);
     }
-    lifelines_[child] = Descriptor();
+    started_[child].lifeline = Descriptor();
   }
 
  private:
+  struct Started {
+    Descriptor lifeline;
+    bool is_helper;
+    OnEnding on_ending;
+  };
+
   void make_room_for(int count) {
     getrlimit(RLIMIT_NOFILE, &inheritance_.descriptor_limit);
     const rlim_t most = inheritance_.descriptor_limit.rlim_max;
@@ -214,18 +237,20 @@ class Children::State {
     for (pid_t process = 0; (process = waitpid(-1, &status, WNOHANG)) > 0;) {
       const auto child = running_.extract(process);
       if (!child) continue;
-      on_ending_(child.mapped(), WIFSIGNALED(status) ? ending_by(WTERMSIG(status)) : Ending{WEXITSTATUS(status), ""});
+      const OnEnding on_ending = std::move(started_[child.mapped()].on_ending);
+      on_ending(WIFSIGNALED(status) ? ending_by(WTERMSIG(status)) : Ending{WEXITSTATUS(status), ""});
     }
   }
 
   void signal_all(int signal) {
-    for (const auto& [process, number] : running_) kill(own_groups_ ? -process : process, signal);
+    for (const auto& [process, number] : running_) {
+      if (!started_[number].is_helper) kill(own_groups_ ? -process : process, signal);
+    }
   }
 
   asio::io_context& io_;
   Pipe signals_;
   signalfd_siginfo signal_{};
-  OnEnding on_ending_;
   OnInterrupt on_interrupt_;
   Inheritance inheritance_{};
   Descriptor no_input_{open("/dev/null", O_RDONLY | O_CLOEXEC)};
@@ -233,17 +258,19 @@ class Children::State {
   // Elsewhere each leads a group, so that a signal sent to ours reaches it once, and reaches what it has started.
   bool own_groups_ = !Descriptor(open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   std::unordered_map<pid_t, int> running_;
-  std::vector<Descriptor> lifelines_;
+  std::vector<Started> started_;
 };
 
-Children::Children(asio::io_context& io, int count, OnEnding on_ending, OnInterrupt on_interrupt)
-    : state_(std::make_unique<State>(io, count, std::move(on_ending), std::move(on_interrupt))) {}
+Children::Children(asio::io_context& io, int count, OnInterrupt on_interrupt)
+    : state_(std::make_unique<State>(io, count, std::move(on_interrupt))) {}
 
 Children::~Children() = default;
 
-Child Children::start(Command command, const Introduce& introduce) {
-  return state_->start(std::move(command), introduce);
+Child Children::start(Command command, const Introduce& introduce, OnEnding on_ending) {
+  return state_->start(std::move(command), introduce, std::move(on_ending));
 }
+
+void Children::pass_on_interrupt(int status) { state_->pass_on_interrupt(status); }
 
 void Children::kill_all() { state_->kill_all(); }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 
 namespace weft {
@@ -42,6 +43,25 @@ std::error_code write_all(Stream stream, std::string_view bytes) {
     }
   }
   return {};
+}
+
+std::size_t read_input(std::span<char> buffer) {
+  // In the background, a read of the terminal then fails instead of stopping the whole job.
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, SIGTTIN);
+  pthread_sigmask(SIG_BLOCK, &stop, nullptr);
+  for (;;) {
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
+    poll(&input, 1, -1);
+    const ssize_t got = read(STDIN_FILENO, buffer.data(), buffer.size());
+    if (got >= 0) return got;
+    if (errno == EIO && isatty(STDIN_FILENO) != 0) {
+      poll(nullptr, 0, 250);
+    } else if (errno != EAGAIN && errno != EINTR) {
+      return 0;
+    }
+  }
 }
 
 std::string encode_for(Stream /*stream*/, std::string_view utf8) { return std::string(utf8); }

@@ -17,6 +17,10 @@ const Conventions conventions{.path_list_separator = ':',
 
 std::filesystem::path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+void set_environment_variable(const std::string& name, const std::string& value) {
+  setenv(name.c_str(), value.c_str(), 1);
+}
+
 void remove_environment_variable(const std::string& name) { unsetenv(name.c_str()); }
 
 int exit_status_for(int code) { return code != 0 && code % 256 == 0 ? 1 : code & 255; }

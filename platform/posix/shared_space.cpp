@@ -9,6 +9,7 @@
 
 #include "platform/posix/descriptor.hpp"
 #include "platform/posix/system_error.hpp"
+#include "platform/space_adoption.hpp"
 
 namespace weft {
 
@@ -24,6 +25,16 @@ SharedSpace::SharedSpace(std::string token) : token_(std::move(token)) {
     throw std::runtime_error("the job's shared memory was closed by a program between mpiexec and this one");
   }
   fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+}
+
+std::string adopt_space(std::int64_t process, const std::string& token) {
+  const int descriptor = open(text("/proc/", process, "/fd/", descriptor_in(token)).c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) throw_system_error("cannot open the memory that this node's ranks share");
+  // From another container, the same process id names another process.
+  std::string own = token_for(descriptor);
+  if (own.ends_with(token.substr(token.find(':')))) return own;
+  close(descriptor);
+  throw std::runtime_error("the ranks of this node cannot see each other's processes");
 }
 
 SharedSpace::~SharedSpace() { close(descriptor_in(token_)); }

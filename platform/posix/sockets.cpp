@@ -26,6 +26,11 @@ std::size_t moved_by(ssize_t result, std::uintptr_t socket, short event) {
 
 void keep_from_children(std::uintptr_t socket) { fcntl(static_cast<int>(socket), F_SETFD, FD_CLOEXEC); }
 
+void allow_recent_port(std::uintptr_t socket) {
+  const int yes = 1;
+  setsockopt(static_cast<int>(socket), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+}
+
 const int longest_listen_queue = std::numeric_limits<int>::max();
 
 void send_all(std::uintptr_t socket, std::string_view bytes) {

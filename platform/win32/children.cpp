@@ -63,46 +63,52 @@ std::wstring environment_with(const Variables& variables) {
   return block;
 }
 
+OwnedHandle make_job() {
+  OwnedHandle job(CreateJobObjectW(nullptr, nullptr));
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags =
+      JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+  if (!job || !SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits)) {
+    throw_system_error("cannot create a Job Object");
+  }
+  return job;
+}
+
 }  // namespace
 
 class Children::State {
  public:
-  State(asio::io_context& io, OnEnding on_ending, OnInterrupt on_interrupt)
-      : io_(io),
-        signals_(io, SIGINT, SIGBREAK),
-        on_ending_(std::move(on_ending)),
-        on_interrupt_(std::move(on_interrupt)) {
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-    limits.BasicLimitInformation.LimitFlags =
-        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-    if (!job_ || !SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits)) {
-      throw_system_error("cannot create a Job Object");
-    }
+  State(asio::io_context& io, OnInterrupt on_interrupt)
+      : io_(io), signals_(io, SIGINT, SIGBREAK), on_interrupt_(std::move(on_interrupt)) {
     // Children inherit this. A dialog about a crash or a missing DLL would keep the job waiting.
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     await_interrupt();
   }
 
-  Child start(Command command, const Introduce& introduce) {
-    Child child{Pipe(io_), Pipe(io_), std::nullopt};
-    const OwnedHandle input = command.reads_input ? share_stream(STD_INPUT_HANDLE) : open_inheritable(L"NUL");
+  Child start(Command command, const Introduce& introduce, OnEnding on_ending) {
+    Child child{static_cast<int>(processes_.size()), Pipe(io_), Pipe(io_)};
+    const OwnedHandle input = command.input == Input::shared  ? share_stream(STD_INPUT_HANDLE)
+                              : command.input == Input::piped ? connect(child.in.emplace(io_))
+                                                              : open_inheritable(L"NUL");
     const OwnedHandle channel = connect(child.channel);
     const OwnedHandle out = connect(child.out);
     const OwnedHandle err = command.separate_errors ? connect(child.err.emplace(io_)) : nullptr;
     std::vector<HANDLE> inherited{input.get(), channel.get(), out.get()};
     if (err) inherited.push_back(err.get());
-    Attributes attributes(inherited, job_.get());
+    Attributes attributes(inherited, (command.is_helper ? helpers_job_ : job_).get());
 
     STARTUPINFOEXW startup = startup_with(input.get(), out.get(), (err ? err : out).get(), attributes);
-    command.variables.push_back(
-        introduce(text(reinterpret_cast<std::intptr_t>(channel.get()), ':', GetCurrentProcessId())));
+    const std::string token = text(reinterpret_cast<std::intptr_t>(channel.get()), ':', GetCurrentProcessId());
+    if (introduce) command.variables.push_back(introduce(token));
     std::wstring environment = environment_with(command.variables);
     std::wstring line = command_line(command.arguments);
     const std::wstring executable = widen(command.executable);
     const std::wstring directory = widen(command.directory);
     const std::string failure = text("cannot run '", command.arguments[0], "'");
     PROCESS_INFORMATION started{};
-    constexpr DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+    // A group of its own gets no Ctrl-C.
+    const DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT |
+                        (command.is_helper ? CREATE_NEW_PROCESS_GROUP : 0);
     // Wine fails to start one process in some thousands with this error, before any of the program has run.
     for (int attempts_left = 3;
          !CreateProcessW(executable.c_str(), line.data(), nullptr, nullptr, TRUE, flags, environment.data(),
@@ -114,7 +120,7 @@ class Children::State {
     for (const int processor : command.processors) mask |= DWORD_PTR{1} << processor;
     if (mask != 0) SetProcessAffinityMask(started.hProcess, mask);
     ResumeThread(thread.get());
-    await_ending(started.hProcess);
+    await_ending(started.hProcess, std::move(on_ending));
     return child;
   }
 
@@ -132,17 +138,18 @@ class Children::State {
     return std::move(pair.blocking);
   }
 
-  void await_ending(HANDLE process) {
+  void await_ending(HANDLE process, OnEnding on_ending) {
     const auto number = static_cast<int>(processes_.size());
-    processes_.emplace_back(io_, process).async_wait([this, number, process](std::error_code error) {
-      if (error) return;
-      DWORD code = EXIT_FAILURE;
-      GetExitCodeProcess(process, &code);
-      processes_[number].close();
-      // A child can die of Ctrl-C before our own notice of it arrives.
-      if (code == ended_by_ctrl_c) on_interrupt_(ending_for(code));
-      on_ending_(number, ending_for(code));
-    });
+    processes_.emplace_back(io_, process)
+        .async_wait([this, number, process, on_ending = std::move(on_ending)](std::error_code error) {
+          if (error) return;
+          DWORD code = EXIT_FAILURE;
+          GetExitCodeProcess(process, &code);
+          processes_[number].close();
+          // A child can die of Ctrl-C before our own notice of it arrives.
+          if (code == ended_by_ctrl_c) on_interrupt_(ending_for(code));
+          on_ending(ending_for(code));
+        });
   }
 
   // The console sends Ctrl-C to every process attached to it, the children included.
@@ -156,20 +163,23 @@ class Children::State {
 
   asio::io_context& io_;
   asio::signal_set signals_;
-  OnEnding on_ending_;
   OnInterrupt on_interrupt_;
-  OwnedHandle job_{CreateJobObjectW(nullptr, nullptr)};
+  OwnedHandle job_ = make_job();
+  OwnedHandle helpers_job_ = make_job();
   std::deque<asio::windows::object_handle> processes_;
 };
 
-Children::Children(asio::io_context& io, int /*count*/, OnEnding on_ending, OnInterrupt on_interrupt)
-    : state_(std::make_unique<State>(io, std::move(on_ending), std::move(on_interrupt))) {}
+Children::Children(asio::io_context& io, int /*count*/, OnInterrupt on_interrupt)
+    : state_(std::make_unique<State>(io, std::move(on_interrupt))) {}
 
 Children::~Children() = default;
 
-Child Children::start(Command command, const Introduce& introduce) {
-  return state_->start(std::move(command), introduce);
+Child Children::start(Command command, const Introduce& introduce, OnEnding on_ending) {
+  return state_->start(std::move(command), introduce, std::move(on_ending));
 }
+
+// Ctrl-C could only be sent to a whole console, with ssh's server on it.
+void Children::pass_on_interrupt(int /*status*/) {}
 
 void Children::kill_all() { state_->kill_all(); }
 

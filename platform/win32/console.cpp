@@ -58,6 +58,12 @@ std::error_code write_all(Stream stream, std::string_view bytes) {
   return {};
 }
 
+std::size_t read_input(std::span<char> buffer) {
+  DWORD got = 0;
+  ReadFile(GetStdHandle(STD_INPUT_HANDLE), buffer.data(), static_cast<DWORD>(buffer.size()), &got, nullptr);
+  return got;
+}
+
 std::string encode_for(Stream stream, std::string_view utf8) {
   if (!is_terminal(stream)) return std::string(utf8);
   const std::wstring wide = widen(utf8);

@@ -15,6 +15,10 @@ const Conventions conventions{.path_list_separator = ';',
 
 std::filesystem::path own_executable() { return path_of_module(nullptr); }
 
+void set_environment_variable(const std::string& name, const std::string& value) {
+  _wputenv_s(widen(name).c_str(), widen(value).c_str());
+}
+
 // The C library keeps a copy of the environment, which system() passes on.
 void remove_environment_variable(const std::string& name) {
   _wputenv_s(widen(name).c_str(), L"");

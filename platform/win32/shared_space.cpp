@@ -3,6 +3,7 @@
 #include <random>
 #include <utility>
 
+#include "platform/space_adoption.hpp"
 #include "platform/text.hpp"
 #include "platform/win32/win32.hpp"
 
@@ -15,6 +16,8 @@ SharedSpace::SharedSpace() {
 }
 
 SharedSpace::SharedSpace(std::string token) : token_(std::move(token)) {}
+
+std::string adopt_space(std::int64_t /*process*/, const std::string& token) { return token; }
 
 SharedSpace::~SharedSpace() = default;
 

@@ -23,6 +23,9 @@ void keep_from_children(std::uintptr_t socket) {
   SetHandleInformation(reinterpret_cast<HANDLE>(socket), HANDLE_FLAG_INHERIT, 0);
 }
 
+// Windows allows that anyway, and its SO_REUSEADDR would take a port that is in use.
+void allow_recent_port(std::uintptr_t /*socket*/) {}
+
 // SOMAXCONN_HINT(65535), which MinGW's headers lack. Plain SOMAXCONN may give as few as 200 places, and Windows
 // refuses a connection that finds the queue full.
 const int longest_listen_queue = -65535;

@@ -50,7 +50,7 @@ class Tcp : public testing::Test {
 
   Socket dial() {
     Socket socket(io_);
-    socket.connect({asio::ip::make_address(address_.host), address_.port});
+    socket.connect({asio::ip::make_address(address_.hosts.front()), address_.port});
     socket.set_option(asio::ip::tcp::no_delay(true));
     socket.non_blocking(true);
     return socket;
@@ -108,7 +108,8 @@ class Tcp : public testing::Test {
   void listen_as_peer() {
     acceptor_.emplace(io_, asio::ip::tcp::endpoint(asio::ip::address_v4::loopback(), 0));
     acceptor_->non_blocking(true);
-    job_.bootstrap(1).put(Address::key, Address{"127.0.0.1", acceptor_->local_endpoint().port(), challenge_}.to_text());
+    job_.bootstrap(1).put(Address::key,
+                          Address{{"127.0.0.1"}, acceptor_->local_endpoint().port(), challenge_}.to_text());
   }
 
   Socket accept() {
@@ -132,7 +133,7 @@ class Tcp : public testing::Test {
   std::optional<asio::basic_socket_acceptor<asio::ip::tcp, Executor>> acceptor_;
 };
 
-TEST_F(Tcp, ListensOnLoopback) { EXPECT_EQ(address_.host, "127.0.0.1"); }
+TEST_F(Tcp, ListensOnLoopback) { EXPECT_EQ(address_.hosts, std::vector<std::string>{"127.0.0.1"}); }
 
 TEST_F(Tcp, RejectsAMalformedAddress) {
   const std::string challenge(sizeof(Nonce), 'a');
@@ -227,7 +228,7 @@ TEST_F(Tcp, TakesNothingFromAListenerThatCannotProveItself) {
       read(socket, 1000);
     }
   } catch (const std::runtime_error& fault) {
-    EXPECT_TRUE(std::string(fault.what()).ends_with("does not prove that it is rank 1 of this job")) << fault.what();
+    EXPECT_TRUE(std::string(fault.what()).ends_with("does not prove the secret")) << fault.what();
   }
   EXPECT_EQ(rank_.received(1), 0);
 }

@@ -65,7 +65,7 @@ class Spawn(Scenes):
             (ALONE, ["absent"], "cannot find the program 'absent'"),
             (TWO, ["./broken.exe"], "cannot run './broken.exe'"),
             (TWO, [SCENES, "wdir", "absent"], "no such folder"),
-            (TWO, [SCENES, "host", "elsewhere.invalid"], "one machine only"),
+            (TWO, [SCENES, "host", "elsewhere.invalid"], "this machine only"),
         ):
             message, *rest = self.play(launcher, "spawn", *words)
             self.assertIn(reason, message)

@@ -14,10 +14,10 @@ class Ports : public Job {
   void SetUp() override {
     int code = rank == 0 ? MPI_Open_port(MPI_INFO_NULL, port.data()) : MPI_SUCCESS;
     is_open = rank == 0 && code == MPI_SUCCESS;
-    int is_simulated = code != MPI_SUCCESS && text_of(code).find("simulated network") != std::string::npos;
-    ASSERT_TRUE(code == MPI_SUCCESS || is_simulated);
-    MPI_Bcast(&is_simulated, 1, MPI_INT, 0, comm);
-    if (is_simulated != 0 || size == 1) GTEST_SKIP();
+    int is_refused = code != MPI_SUCCESS && text_of(code).find("cannot start or meet other jobs") != std::string::npos;
+    ASSERT_TRUE(code == MPI_SUCCESS || is_refused);
+    MPI_Bcast(&is_refused, 1, MPI_INT, 0, comm);
+    if (is_refused != 0 || size == 1) GTEST_SKIP();
     MPI_Bcast(port.data(), MPI_MAX_PORT_NAME, MPI_CHAR, 0, comm);
     MPI_Comm_split(comm, rank % 2, rank, &side);
   }

@@ -26,7 +26,8 @@ std::string complaint(std::string_view line) {
 }
 
 TEST(Options, EachPartHasItsOwn) {
-  const Options options = parse("-gwdir all -n 2 -wdir w -env A 1 a -n 9 : -np 3 -genv B=2 -x C=3=4 -x D -path p b");
+  const Options options =
+      parse("-gwdir all -n 2 -wdir w -env A 1 a -n 9 : -np 3 -genv B=2 -x C=3=4 -x NOT_SET -path p b");
   ASSERT_EQ(options.apps.size(), 2U);
   EXPECT_EQ(options.size(), 5);
   EXPECT_EQ(options.apps[0].arguments, (Words{"a", "-n", "9"}));
@@ -85,8 +86,8 @@ TEST(Options, MistakesAreNamed) {
                                     {"--net atm --device tcp a", "exclude"},
                                     {"--compute off a", "needs --net"},
                                     {"-env =1 a", "name"},
-                                    {"-host far.invalid a", "'far.invalid'"},
-                                    {"-hostfile h a", "not supported"},
+                                    {"-host a:b a", "'b' is not a number"},
+                                    {"-hostfile no-such-file a", "'no-such-file'"},
                                     {"-configfile no-such-file", "'no-such-file'"}}) {
     EXPECT_NE(complaint(line).find(words), std::string::npos) << line << " gave: " << complaint(line);
   }

@@ -25,15 +25,15 @@ TEST(Ticket, OfAnotherVersionNamesBoth) {
     decode_ticket("99 anything");
     FAIL();
   } catch (const std::runtime_error& error) {
-    EXPECT_NE(std::string(error.what()).find("version 99 and this library version 3"), std::string::npos);
+    EXPECT_NE(std::string(error.what()).find("version 99 and this library version 5"), std::string::npos);
   }
 }
 
 TEST(Ticket, DamageIsRefused) {
-  EXPECT_NO_THROW(decode_ticket("3 1 0 2 0 1 9 0 0 0 a b 5 0"));
+  EXPECT_NO_THROW(decode_ticket("5 1 0 2 0 1 9 0 0 0 a b 5 0 0"));
   for (const char* damaged :
-       {"", "x", "3", "3 1 0 2 0 1 9 0 0 0 a", "3 1 0 2 0 1 9 0 0 0 a b 5 0 c", "3 1 2 2 0 1 9 0 0 0 a b 5 0",
-        "3 1 -1 2 0 1 9 0 0 0 a b 5 0", "3 1 0 2 0 0 9 0 0 0 a b 5 0", "3 1 0 2 0 1 9 7 0 0 a b 5 0"}) {
+       {"", "x", "5", "5 1 0 2 0 1 9 0 0 0 a", "5 1 0 2 0 1 9 0 0 0 a b 5 0 0 c", "5 1 2 2 0 1 9 0 0 0 a b 5 0 0",
+        "5 1 -1 2 0 1 9 0 0 0 a b 5 0 0", "5 1 0 2 0 0 9 0 0 0 a b 5 0 0", "5 1 0 2 0 1 9 7 0 0 a b 5 0 0"}) {
     EXPECT_THROW(decode_ticket(damaged), std::runtime_error) << damaged;
   }
 }

@@ -1,26 +1,24 @@
 #include "tools/mpiexec/config_file.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
-#include <optional>
 #include <stdexcept>
 
-#include "platform/process.hpp"
 #include "platform/text.hpp"
+#include "platform/text_file.hpp"
 
 namespace weft::launch {
 namespace {
 
 constexpr std::string_view blanks = " \t\r";
 
-// A backslash is an ordinary letter, for the sake of Windows paths. Empty if a quotation is left open.
-std::optional<std::string> take_word(std::string_view& line) {
+// A backslash is an ordinary letter, for the sake of Windows paths.
+std::string take_word(std::string_view& line, std::string_view separators) {
   std::string word;
-  while (!line.empty() && blanks.find(line[0]) == std::string_view::npos) {
+  while (!line.empty() && separators.find(line[0]) == std::string_view::npos) {
     const bool quoted = line[0] == '"' || line[0] == '\'';
     const std::size_t last = quoted ? line.find(line[0], 1) : 0;
-    if (last == std::string_view::npos) return std::nullopt;
+    if (last == std::string_view::npos) throw std::invalid_argument("a quotation is not closed");
     word += quoted ? line.substr(1, last - 1) : line.substr(0, 1);
     line.remove_prefix(last + 1);
   }
@@ -28,6 +26,15 @@ std::optional<std::string> take_word(std::string_view& line) {
 }
 
 }  // namespace
+
+std::vector<std::string> words_in(std::string_view line, std::string_view separators) {
+  std::vector<std::string> words;
+  for (;;) {
+    line.remove_prefix(std::min(line.size(), line.find_first_not_of(separators)));
+    if (line.empty() || line[0] == '#') return words;
+    words.push_back(take_word(line, separators));
+  }
+}
 
 std::vector<std::string> config_words(std::string_view content, std::string_view file) {
   if (content.find('\0') != std::string_view::npos) throw std::invalid_argument(text(file, " is not UTF-8 text"));
@@ -39,12 +46,10 @@ std::vector<std::string> config_words(std::string_view content, std::string_view
     line = line.substr(0, line.find_last_not_of(blanks) + 1);
     const bool continued = line.ends_with('\\');
     if (continued) line.remove_suffix(1);
-    for (;;) {
-      line.remove_prefix(std::min(line.size(), line.find_first_not_of(blanks)));
-      if (line.empty() || line[0] == '#') break;
-      const std::optional<std::string> word = take_word(line);
-      if (!word) throw std::invalid_argument(text(file, ':', number, ": a quotation is not closed"));
-      words.push_back(*word);
+    try {
+      std::ranges::move(words_in(line, blanks), std::back_inserter(words));
+    } catch (const std::invalid_argument& fault) {
+      throw std::invalid_argument(text(file, ':', number, ": ", fault.what()));
     }
     if (!continued && !words.empty() && words.back() != ":") words.emplace_back(":");
   }
@@ -52,13 +57,6 @@ std::vector<std::string> config_words(std::string_view content, std::string_view
   return words;
 }
 
-std::vector<std::string> read_config_file(const std::string& file) {
-  std::error_code ignored;
-  std::filebuf input;
-  if (is_directory(to_path(file), ignored) || input.open(to_path(file), std::ios::in | std::ios::binary) == nullptr) {
-    throw std::invalid_argument(text("cannot read the file '", file, "'"));
-  }
-  return config_words(std::string(std::istreambuf_iterator(&input), {}), file);
-}
+std::vector<std::string> read_config_file(const std::string& file) { return config_words(read_text_file(file), file); }
 
 }  // namespace weft::launch

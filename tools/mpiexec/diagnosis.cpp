@@ -40,7 +40,7 @@ bool Diagnosis::serve(const Rank& rank, const control::Message& message) {
   } else if (message.kind == Kind::testimony) {
     Testimony testimony = decode_testimony(message.value);
     const bool is_doomed = testimony.state == Testimony::State::doomed;
-    roll_call_.hear(rank.child, std::move(testimony));
+    roll_call_.hear(rank.serial, std::move(testimony));
     if (is_doomed && !std::exchange(is_over_, true)) {
       // The others follow, and each then ends by itself.
       handlers_.end_job(status::failed, [this] { return explain_deadlock(stuck_jobs()); }, 20 * time_to_answer());
@@ -54,7 +54,7 @@ bool Diagnosis::serve(const Rank& rank, const control::Message& message) {
 
 void Diagnosis::on_ending(const Rank& rank) {
   if (is_over_) return;
-  roll_call_.forget(rank.child);
+  roll_call_.forget(rank.serial);
   judge();
 }
 
@@ -80,7 +80,7 @@ void Diagnosis::judge() {
 void Diagnosis::call_roll() {
   for (const LaunchedJob& job : jobs_) {
     for (const Rank* rank : job.ranks) {
-      if (roll_call_.is_to_be_called(rank->child)) rank->channel->send({.kind = Kind::roll_call});
+      if (roll_call_.is_to_be_called(rank->serial)) rank->channel->send({.kind = Kind::roll_call});
     }
   }
 }
@@ -93,7 +93,7 @@ std::vector<StuckJob> Diagnosis::stuck_jobs() const {
     StuckJob entry{.id = 0, .name = job.prefix(), .ranks = {}};
     bool has_testified = false;
     for (const Rank* rank : job.ranks) {
-      if (entry.ranks.emplace_back(roll_call_.testimony_of(rank->child)) == nullptr) continue;
+      if (entry.ranks.emplace_back(roll_call_.testimony_of(rank->serial)) == nullptr) continue;
       entry.id = entry.ranks.back()->job;
       has_testified = true;
     }

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "platform/children.hpp"
 #include "platform/text.hpp"
 #include "tools/mpiexec/exchange.hpp"
+#include "tools/mpiexec/host_list.hpp"
 #include "tools/mpiexec/rank_channel.hpp"
 
 namespace weft::launch {
@@ -44,18 +46,23 @@ struct LaunchedJob {
   int most_starts = 0;
   std::optional<Deserter> deserter;
   std::string parent_port;
+  std::string format;  // of the first rank that told its own
+  const Rank* format_owner = nullptr;
+  bool is_mixed = false;     // so nothing is answered any more
   bool was_refused = false;  // its spawn failed, so nothing that its ranks do counts
 };
 
 struct Rank {
-  Rank(LaunchedJob& its_job, int its_child)
-      : job(its_job), number(static_cast<int>(its_job.ranks.size())), child(its_child) {}
+  Rank(LaunchedJob& its_job, int its_serial)
+      : job(its_job), number(static_cast<int>(its_job.ranks.size())), serial(its_serial) {}
 
-  std::string name() const { return text(job.prefix(), "rank ", number); }
+  std::string name() const { return text(job.prefix(), "rank ", number, host != nullptr ? " on " + host->name : ""); }
 
   LaunchedJob& job;
   const int number;
-  const int child;                       // as Children counts
+  const int serial;                      // through all jobs
+  int child = 0;                         // as Children counts
+  const Host* host = nullptr;            // unless it runs here
   std::shared_ptr<RankChannel> channel;  // fibers have one between them
   Stage stage = Stage::started;
   int starts = 0;  // of MPI, which sessions can start more than once

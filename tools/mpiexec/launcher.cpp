@@ -6,15 +6,20 @@
 #include <climits>
 #include <cstdlib>
 #include <ctime>
+#include <deque>
 #include <memory>
 
 #include "platform/environment.hpp"
+#include "platform/places.hpp"
 #include "platform/process.hpp"
 #include "platform/text.hpp"
 #include "sim/simulation.hpp"
+#include "tools/mpiexec/cluster.hpp"
 #include "tools/mpiexec/diagnosis.hpp"
 #include "tools/mpiexec/hosting.hpp"
+#include "tools/mpiexec/invitation.hpp"
 #include "tools/mpiexec/launched_job.hpp"
+#include "tools/mpiexec/local_streams.hpp"
 #include "tools/mpiexec/names.hpp"
 #include "tools/mpiexec/outlet.hpp"
 #include "tools/mpiexec/plan.hpp"
@@ -33,21 +38,24 @@ constexpr milliseconds time_to_obey_interrupt{3000};
 // For output still on its way through a program that a rank started, or to a reader after a forced end.
 constexpr milliseconds time_for_late_output{1000};
 
+constexpr milliseconds time_for_silent_hosts{5000};
+
 constexpr milliseconds time_before_progress{2000};
 constexpr milliseconds time_between_progress{500};
 
 class Launcher {
  public:
-  Launcher(const Options& options, int usable_cores)
+  Launcher(asio::io_context& io, const Options& options, const Placement& placement, int usable_cores)
       : options_(options),
-        size_(options.size()),
+        placement_(placement),
+        size_(placement.size()),
         usable_cores_(usable_cores),
-        plan_(options, identity_of(0)),
+        plan_(placement.assignment_for(0, ticket_for(0))),
         hosting_(choose_hosting(options, plan_)),
-        children_(
-            io_, hosting_.as_fibers ? 1 : size_,
-            [this](int child, const Ending& ending) { on_ending(process_of(child), ending); },
-            [this](const Ending& ending) { on_interrupt(ending); }) {
+        io_(io),
+        children_(io_,
+                  hosting_.as_fibers ? 1 : placement.nodes()[0].size() + static_cast<int>(placement.nodes().size()) - 1,
+                  [this](const Ending& ending) { on_interrupt(ending); }) {
     jobs_.emplace_back(0, size_);
     for (const Stream stream : {Stream::out, Stream::err}) {
       if (stream == Stream::err && streams_are_joined()) break;
@@ -65,11 +73,11 @@ class Launcher {
     }
   }
 
-  int run() {
+  int run(const std::vector<std::shared_ptr<Trunk>>& guests) {
     if (options_.timeout) diagnosis_.limit_time(*options_.timeout);
     if (options_.action == Action::serve) serve_singleton();
     if (simulation_ && is_terminal(Stream::err)) show_progress(*simulation_, time_before_progress);
-    start_next_rank();
+    placement_.is_all_here() ? start_next_rank() : reach_hosts(guests);
     const auto work = asio::make_work_guard(io_);
     io_.run();
     return conclude();
@@ -99,11 +107,23 @@ class Launcher {
   }
 
   // A program that we serve counts as the launcher of what it spawns, so that they all know each other for one family.
-  Job identity_of(int job) const {
-    return {.id = first_job_id_ + job,
-            .cores = usable_cores_,
-            .launcher_process = options_.action == Action::serve ? options_.served_process : process_id(),
-            .is_spawned = job != 0};
+  control::Ticket ticket_for(int job) const {
+    control::Ticket ticket;
+    ticket.job = {.id = first_job_id_ + job,
+                  .cores = usable_cores_,
+                  .launcher_process = options_.action == Action::serve ? options_.served_process : process_id(),
+                  .is_spawned = job != 0};
+    ticket.start_time = start_time_;
+    return ticket;
+  }
+
+  // No rank starts before every host has found its programs.
+  void reach_hosts(const std::vector<std::shared_ptr<Trunk>>& guests) {
+    Cluster::Handlers handlers{
+        .on_prepared = [this] { start_next_rank(); },
+        .on_failure = [this](int status, const std::string& reason) { end_job({status, reason}, at_once); },
+        .on_gone = [this] { advance(); }};
+    cluster_.emplace(io_, children_, options_, placement_, ticket_for(0), guests, std::move(handlers));
   }
 
   bool is_starting() const { return std::ssize(jobs_.front().ranks) < size_; }
@@ -121,14 +141,6 @@ class Launcher {
     asio::post(io_, [this] { start_next_rank(); });
   }
 
-  Child start_process(RankPlan plan, const SharedSpace& memory) {
-    return children_.start(std::move(plan.command), [&](const std::string& channel) {
-      const control::Ticket ticket{plan.job,       plan.first_processor, channel,
-                                   memory.token(), start_time_,          hosting_.as_fibers};
-      return Variables::value_type(control::ticket_variable, control::encode(ticket));
-    });
-  }
-
   Rank& add_rank(LaunchedJob& job) {
     Rank& rank = ranks_.emplace_back(job, static_cast<int>(ranks_.size()));
     job.ranks.push_back(&rank);
@@ -137,7 +149,7 @@ class Launcher {
     return rank;
   }
 
-  void listen_to(Rank& rank, Pipe channel, std::function<void(const control::Message&)> on_its_message) {
+  void listen_to(Rank& rank, ConduitPtr channel, std::function<void(const control::Message&)> on_its_message) {
     RankChannel::Handlers handlers{.on_message = std::move(on_its_message),
                                    .on_fault =
                                        [this, &rank](const std::exception& fault) {
@@ -149,28 +161,37 @@ class Launcher {
   }
 
   void start_rank(LaunchedJob& job, const Plan& job_plan, const SharedSpace& memory) {
-    Child child = start_process(job_plan.for_rank(static_cast<int>(job.ranks.size())), memory);
+    const auto number = static_cast<int>(job.ranks.size());
+    const auto on_its_ending = [this, index = ranks_.size()](const Ending& ending) {
+      on_ending(ranks_[index], ending);
+    };
+    const int node = job.number == 0 ? placement_.node_of(number) : 0;
+    const auto [child, streams] = node != 0 && cluster_
+                                      ? Started{0, cluster_->start(number, on_its_ending)}
+                                      : start_rank_process(children_, job_plan.for_rank(number), memory, on_its_ending);
     Rank& rank = add_rank(job);
-    outlets_.front().add_source(std::move(child.out), label(rank, "stdout"));
-    if (child.err) outlets_.back().add_source(std::move(*child.err), label(rank, "stderr"));
-    listen_to(rank, std::move(child.channel), [this, &rank](const control::Message& said) { on_message(rank, said); });
+    rank.child = child;
+    if (node != 0) rank.host = &placement_.nodes()[node].host;
+    outlets_.front().add_source(streams.out, label(rank, "stdout"));
+    if (streams.err) outlets_.back().add_source(streams.err, label(rank, "stderr"));
+    listen_to(rank, streams.channel, [this, &rank](const control::Message& said) { on_message(rank, said); });
   }
 
   void start_fibers(LaunchedJob& job) {
-    Child child = start_process(plan_.for_rank(0), *memory_);
+    RankPlan plan = plan_.for_rank(0);
+    plan.ticket.hosts_all_ranks = true;
+    const auto on_its_ending = [this](const Ending& ending) { on_ending(*fiber_host_, ending); };
+    const RankStreams streams = start_rank_process(children_, std::move(plan), *memory_, on_its_ending).streams;
     fiber_host_ = std::make_unique<Rank>(job, 0);
     ++running_;
-    listen_to(*fiber_host_, std::move(child.channel), [this](const control::Message& said) { on_fiber_message(said); });
+    listen_to(*fiber_host_, streams.channel, [this](const control::Message& said) { on_fiber_message(said); });
     while (is_starting()) add_rank(job).channel = fiber_host_->channel;
-    const auto share = [&](Outlet& outlet, Pipe& pipe, const char* stream) {
-      outlet.add_shared_source(std::move(pipe), first_job_id_,
-                               [=, this](int rank) { return label(ranks_.at(rank), stream); });
+    const auto share = [&](Outlet& outlet, const ConduitPtr& conduit, const char* stream) {
+      outlet.add_shared_source(conduit, first_job_id_, [=, this](int rank) { return label(ranks_.at(rank), stream); });
     };
-    share(outlets_.front(), child.out, "stdout");
-    if (child.err) share(outlets_.back(), *child.err, "stderr");
+    share(outlets_.front(), streams.out, "stdout");
+    if (streams.err) share(outlets_.back(), streams.err, "stderr");
   }
-
-  Rank& process_of(int child) { return fiber_host_ ? *fiber_host_ : ranks_[child]; }
 
   void on_fiber_message(const control::Message& message) {
     if (message.kind == Kind::speaker) {
@@ -205,12 +226,13 @@ class Launcher {
 
   void on_message(Rank& rank, const control::Message& message) {
     LaunchedJob& job = rank.job;
-    if (job.was_refused || diagnosis_.serve(rank, message)) return;
+    if (job.was_refused || job.is_mixed || diagnosis_.serve(rank, message)) return;
     switch (message.kind) {
       case Kind::join:
         if (rank.stage != Stage::started) {
           throw std::runtime_error("a second program called MPI_Init; a rank has only one");
         }
+        admit(rank, message);
         [[fallthrough]];
       case Kind::resume:
         rank.stage = Stage::joined;
@@ -229,6 +251,21 @@ class Launcher {
     }
   }
 
+  void admit(const Rank& rank, const control::Message& join) {
+    LaunchedJob& job = rank.job;
+    if (job.format_owner == nullptr) {
+      job.format_owner = &rank;
+      job.format = join.value;
+    }
+    job.is_mixed = join.value != job.format;
+    if (job.is_mixed) {
+      end_job({status::failed, control::unlike_formats(job.format_owner->name(), job.format, rank.name(), join.value)},
+              at_once);
+    } else if (join.number != 0) {
+      rank.channel->send({.kind = Kind::answer});
+    }
+  }
+
   control::Message answer(const control::Message& request) {
     try {
       if (request.kind != Kind::spawn) return {.kind = Kind::answer, .value = names_.serve(request)};
@@ -241,9 +278,10 @@ class Launcher {
 
   void spawn(const SpawnRequest& request) {
     if (cause_ || interrupt_) throw Refusal("mpiexec is ending its jobs");
+    if (cluster_) throw Refusal("a job on other hosts than mpiexec's cannot start jobs");
     const auto number = static_cast<int>(jobs_.size());
     const Options options = options_for(request, options_);
-    const Plan plan(options, identity_of(number));
+    const Plan plan(Placement(options).assignment_for(0, ticket_for(number)));
     const SharedSpace memory;
     LaunchedJob& job = jobs_.emplace_back(number, options.size());
     if (reporter_) reporter_->note_spawn();
@@ -273,7 +311,7 @@ class Launcher {
               const char* reason = "the spawned jobs were ended, as their parent did not reach the end of MPI_Finalize";
               end_job({status::failed, running_ != 0 ? reason : ""}, at_once);
             }};
-    singleton_ = std::make_unique<RankChannel>(take_standard_input(io_), std::move(handlers));
+    singleton_ = std::make_unique<RankChannel>(conduit_over(take_standard_input(io_)), std::move(handlers));
   }
 
   void on_singleton_message(const control::Message& message) {
@@ -350,6 +388,7 @@ class Launcher {
     cause_ = cause;
     after(delay, [this] {
       children_.kill_all();
+      if (cluster_) cluster_->kill_all();
       advance();
     });
   }
@@ -357,7 +396,7 @@ class Launcher {
   // Ends the job even if nobody reads its output.
   void force_end(const Failure& cause, milliseconds delay = at_once) {
     end_job(cause, delay);
-    exit_if_stuck(delay + time_for_late_output, false);
+    exit_if_stuck(delay + (cluster_ ? time_for_silent_hosts : time_for_late_output), false);
   }
 
   // Finding the source lines of our last words may itself have used the time up.
@@ -382,6 +421,7 @@ class Launcher {
   void on_interrupt(const Ending& ending) {
     if (interrupt_) return;
     interrupt_ = ending;
+    if (cluster_) cluster_->interrupt(ending);
     const Failure cause{ending.status, text("the job was interrupted by ", ending.crash, " and had to be ended")};
     after(is_starting() ? at_once : time_to_obey_interrupt, [this, cause] { force_end(cause); });
   }
@@ -407,7 +447,8 @@ class Launcher {
     if (std::ranges::any_of(outlets_, &Outlet::has_sources)) return;
     if (!summed_up_ && !cause_) sum_up();
     if (cause_ && !std::exchange(cause_reported_, true)) report_cause(*cause_);
-    if (std::ranges::none_of(outlets_, &Outlet::is_writing)) io_.stop();
+    if (cluster_) cluster_->dismiss(exit_status(), words_for_guests_);
+    if (std::ranges::none_of(outlets_, &Outlet::is_writing) && (!cluster_ || cluster_->is_gone())) io_.stop();
   }
 
   void sum_up() {
@@ -421,7 +462,7 @@ class Launcher {
     } catch (const std::system_error& error) {
       note({status::failed, error.what()});
     }
-    if (first_failure_ && !first_failure_->reason.empty()) outlets_.back().report(first_failure_->reason);
+    if (first_failure_) tell_outcome(first_failure_->reason);
   }
 
   // An earlier failure is told as well, since it gives the exit status.
@@ -430,7 +471,13 @@ class Launcher {
       outlets_.back().report(first_failure_->reason);
     }
     const std::string reason = late_reason_ ? late_reason_() : cause.reason;
-    if (!reason.empty()) outlets_.back().report(reason);
+    tell_outcome(reason);
+  }
+
+  void tell_outcome(const std::string& reason) {
+    if (reason.empty()) return;
+    outlets_.back().report(reason);
+    if (options_.invited != 0) words_for_guests_ = with_source_lines(reason);
   }
 
   int exit_status() const {
@@ -439,6 +486,7 @@ class Launcher {
   }
 
   const Options& options_;
+  const Placement& placement_;
   const int size_;
   const int usable_cores_;
   const std::uint32_t first_job_id_ = random_job_id();
@@ -448,8 +496,9 @@ class Launcher {
   std::unique_ptr<SharedSpace> memory_ = std::make_unique<SharedSpace>();
   std::optional<sim::Simulation> simulation_;
   std::optional<recording::Reporter> reporter_;
-  asio::io_context io_;
+  asio::io_context& io_;
   Children children_;
+  std::optional<Cluster> cluster_;
   std::deque<Outlet> outlets_;  // standard output's, then standard error's unless that is the same
   std::deque<asio::steady_timer> timers_;
   asio::steady_timer progress_timer_{io_};
@@ -466,6 +515,7 @@ class Launcher {
   std::optional<Failure> cause_;              // why the job is being ended
   std::function<std::string()> late_reason_;  // stands for its reason, if the ranks have more to add
   Diagnosis diagnosis_{io_, jobs_, diagnosis_handlers()};
+  std::string words_for_guests_;
   bool collecting_ = false;
   bool summed_up_ = false;
   bool cause_reported_ = false;
@@ -473,6 +523,21 @@ class Launcher {
 
 }  // namespace
 
-int run_job(const Options& options, int usable_cores) { return Launcher(options, usable_cores).run(); }
+int run_job(Options options, int usable_cores) {
+  asio::io_context io;
+  Placement placement(options);
+  std::optional<Invitation> invitation;
+  std::vector<std::shared_ptr<Trunk>> guests;
+  if (options.invited != 0) {
+    // A mistake here should not keep the whole class waiting first.
+    const Plan trial(placement.assignment_for(0, {}));
+    options.variables.emplace_back(control::key_variable, invitation.emplace(io, options).key());
+    for (const Guest& guest : invitation->await_guests()) {
+      placement.add_guest(guest.name, guest.ranks);
+      guests.push_back(guest.trunk);
+    }
+  }
+  return Launcher(io, options, placement, usable_cores).run(guests);
+}
 
 }  // namespace weft::launch

@@ -6,6 +6,6 @@
 namespace weft::launch {
 
 // Returns mpiexec's exit status. Throws if the job cannot begin.
-int run_job(const Options& options, int usable_cores);
+int run_job(Options options, int usable_cores);
 
 }  // namespace weft::launch

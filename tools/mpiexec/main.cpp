@@ -5,6 +5,8 @@
 #include "platform/console.hpp"
 #include "platform/scheduling.hpp"
 #include "platform/tool_main.hpp"
+#include "tools/mpiexec/agent.hpp"
+#include "tools/mpiexec/doctor.hpp"
 #include "tools/mpiexec/launcher.hpp"
 #include "tools/mpiexec/options.hpp"
 #include "tools/mpiexec/plan.hpp"
@@ -14,6 +16,9 @@ int weft::tool_main(const std::vector<std::string>& arguments) {
   try {
     const int cores = usable_cores();
     const Options options = parse_options(arguments, cores);
+    if (options.action == Action::agent) run_agent(cores);
+    if (options.action == Action::doctor) return run_doctor(options);
+    if (options.action == Action::run && options.ticket) run_guest(options, cores);
     if (options.action == Action::run || options.action == Action::serve) return run_job(options, cores);
     const std::string answer = options.action == Action::help ? help_text() : "Weft MPI " WEFT_VERSION "\n";
     return write_all(Stream::out, answer) ? status::failed : 0;

@@ -5,21 +5,25 @@
 #include <charconv>
 #include <cstdlib>
 #include <deque>
+#include <iterator>
 #include <stdexcept>
 
 #include "bootstrap/journal.hpp"
 #include "bootstrap/protocol.hpp"
 #include "bootstrap/settings.hpp"
+#include "platform/console.hpp"
 #include "platform/environment.hpp"
+#include "platform/letter_case.hpp"
 #include "platform/process.hpp"
 #include "platform/suggest.hpp"
 #include "platform/text.hpp"
+#include "platform/text_file.hpp"
 #include "tools/mpiexec/config_file.hpp"
+#include "tools/mpiexec/remote_shell.hpp"
 
 namespace weft::launch {
 namespace {
 
-constexpr int max_ranks = 1 << 24;
 constexpr double max_seconds = 1e9;
 
 template <class... Parts>
@@ -31,11 +35,11 @@ bool is_number(std::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-void require_this_machine(std::string_view host) {
-  const std::string ours = host_name();
-  const auto is = [&](std::string_view name) { return edit_distance(host, name) == 0; };
-  if (is("localhost") || is("127.0.0.1") || is(ours) || is(ours.substr(0, ours.find('.')))) return;
-  reject("cannot run on '", host, "': this version runs jobs on one machine only");
+// A part with no -n fills its hosts.
+int slots_on(const std::vector<Host>& hosts, std::optional<int> ranks_per_node) {
+  std::int64_t slots = 0;
+  for (const Host& host : hosts) slots += ranks_per_node.value_or(host.slots.value_or(1));
+  return static_cast<int>(std::min<std::int64_t>(slots, max_ranks + 1));
 }
 
 void check_size(const Options& options) {
@@ -79,6 +83,8 @@ class Parser {
       variables.emplace_back(name, word.substr(name.size() + 1));
     } else if (!from_environment) {
       variables.emplace_back(name, value());
+    } else if (const std::optional<std::string> ours = environment_variable(name)) {
+      variables.emplace_back(name, *ours);
     }
   }
 
@@ -135,18 +141,39 @@ class Parser {
 
   // "a,b:2", or MS-MPI's "2 a 1 b 1", in which each host's count may be left out.
   void add_hosts() {
-    const std::string word = value();
+    const std::string word = filled_value();
     if (!is_number(word)) {
-      for (const std::string& entry : split(word, ',')) {
-        const std::size_t colon = entry.find(':');
-        add_host(entry.substr(0, colon), colon == std::string::npos ? 1 : count(entry.substr(colon + 1)));
+      for (const std::string& entry : split(word, ',')) app.hosts.push_back(host_in(entry));
+      if (app.hosts.empty() || std::ranges::count(app.hosts, 0, &Host::slots) != 0) {
+        reject(option_, " needs hosts with a rank or more each, not '", word, "'");
       }
       return;
     }
     for (int hosts = count(word); hosts > 0; --hosts) {
-      const std::string host = value();
-      add_host(host, !words_.empty() && is_number(words_.front()) ? count(value()) : 1);
+      Host& host = app.hosts.emplace_back(host_in(value()));
+      if (!words_.empty() && is_number(words_.front())) host.slots = count(value());
     }
+  }
+
+  void add_hosts_from(decltype(hosts_in_file) reader) {
+    const std::string file = value();
+    std::ranges::move(reader(read_text_file(file), file), std::back_inserter(app.hosts));
+  }
+
+  void set(Setting setting) { options.variables.emplace_back(name_of(setting), filled_value()); }
+
+  void set_ports() {
+    set(Setting::ports);
+    ports_in(options.variables.back().second, option_);
+  }
+
+  // "-" keeps the ticket out of the list of processes.
+  void set_ticket() {
+    options.ticket = filled_value();
+    if (options.ticket != "-") return;
+    std::string line(1024, '\0');
+    line.resize(read_input(line));
+    options.ticket = line.substr(0, line.find_first_of(" \r\n"));
   }
 
   void include_file() {
@@ -160,6 +187,9 @@ class Parser {
   Options options;
   App app;
   std::string default_directory;
+  std::string default_prefix;
+  bool is_for_doctor = false;
+  bool is_local_only = false;
 
  private:
   std::string take_word() {
@@ -168,19 +198,15 @@ class Parser {
     return word;
   }
 
-  void add_host(const std::string& host, int slots) {
-    require_this_machine(host);
-    slots_ = std::min(slots_ + slots, max_ranks);
-  }
-
   bool parse_option();
   void parse_app();
+  void complete_hosts();
+  void check_hosts() const;
   void check_combinations() const;
 
   std::deque<std::string> words_;
   std::string option_;                   // as typed
   std::optional<std::string> attached_;  // the value in --option=value
-  int slots_ = 0;
   bool included_ = false;
 };
 
@@ -202,7 +228,7 @@ constexpr Option known_options[] = {
      [](Parser& p) { p.add_variable(p.app.variables, false); }},
     {"-genv", "NAME VALUE", "Set a variable for every program",
      [](Parser& p) { p.add_variable(p.options.variables, false); }},
-    {"-x", "NAME[=VALUE]", "The same; ranks get mpiexec's own variables anyway",
+    {"-x", "NAME[=VALUE]", "The same; a lone NAME takes its value to other hosts",
      [](Parser& p) { p.add_variable(p.options.variables, true); }},
     {"-l -lines -prepend-rank", "", "Start each line of output with [RANK]",
      [](Parser& p) { p.options.labels = Labels::rank; }},
@@ -210,7 +236,20 @@ constexpr Option known_options[] = {
      "Start each line of output with [1,RANK]<STREAM>:", [](Parser& p) { p.options.labels = Labels::rank_and_stream; }},
     {"--timeout", "SECONDS", "End the job after this long, with status 124", [](Parser& p) { p.set_timeout(); }},
     {"--bind-to", "none|core|hwthread", "Pin each rank (default: none)", [](Parser& p) { p.set_binding(); }},
-    {"-host -hosts -H", "HOST[:N],...", "Hosts to run on; only this machine", [](Parser& p) { p.add_hosts(); }},
+    {"-host -hosts -H", "HOST[:N],...", "Hosts to run on, with N ranks each", [](Parser& p) { p.add_hosts(); }},
+    {"-hostfile -machinefile -f", "FILE", "The same, one on each line",
+     [](Parser& p) { p.add_hosts_from(hosts_in_file); }},
+    {"--procgroup -p4pg", "FILE", "Hosts and programs, as for WMPI and p4",
+     [](Parser& p) { p.add_hosts_from(hosts_in_process_group); }},
+    {"--prefix", "DIR", "Where Weft is installed on other hosts (default: as here)",
+     [](Parser& p) { p.default_prefix = p.filled_value(); }},
+    {"--ssh", "COMMAND", "Reach other hosts with this instead of ssh", [](Parser& p) { p.set(Setting::ssh); }},
+    {"--interface -iface", "NAME|SUBNET,...", "Listen for other hosts only there",
+     [](Parser& p) { p.set(Setting::interfaces); }},
+    {"--ports", "FIRST-LAST", "Listen for other hosts only on these ports", [](Parser& p) { p.set_ports(); }},
+    {"--invite", "N", "Wait for N more machines to join with a ticket",
+     [](Parser& p) { p.options.invited = p.count(p.value()); }},
+    {"--join", "TICKET", "Run this program as part of the job that showed TICKET", [](Parser& p) { p.set_ticket(); }},
     {"-ppn -npernode", "N", "Ranks on each node, real or simulated",
      [](Parser& p) { p.options.ranks_per_node = p.count(p.value()); }},
     {"--device", "shm|tcp", "Use only this device between ranks", [](Parser& p) { p.set_device(); }},
@@ -241,14 +280,15 @@ constexpr Option known_options[] = {
        p.options.action = Action::serve;
        p.options.served_process = std::stoll(p.value());
      }},
+    {agent_option, "", "", [](Parser& p) { p.options.action = Action::agent; }},
+    {"--doctor", "", "", [](Parser& p) { p.is_for_doctor = true; }},
 
     // Other launchers need these to do what this one does anyway.
-    {"--oversubscribe --allow-run-as-root --use-hwthread-cpus --quiet -q -envall -genvall -localonly -localroot "
+    {"--oversubscribe --allow-run-as-root --use-hwthread-cpus --quiet -q -envall -genvall -localroot "
      "-noprompt",
      "", "", [](Parser&) {}},
+    {"-localonly", "", "", [](Parser& p) { p.is_local_only = true; }},
     {"-affinity", "", "", [](Parser& p) { p.options.binding = Binding::core; }},
-    {"-hostfile -machinefile -f --procgroup --invite --join", "", "",
-     [](Parser& p) { p.refuse("this version runs jobs on one machine only"); }},
     {"--abi -soft -arch -file", "", "", [](Parser& p) { p.refuse("this version does not have it"); }},
     {"--mca --map-by --rank-by", "", "", [](Parser& p) { p.refuse("it is Open MPI's; see mpiexec --help"); }},
 };
@@ -300,13 +340,57 @@ void Parser::parse_app() {
   }
   if (options.action != Action::run) return;
   while (!words_.empty() && words_.front() != ":") app.arguments.push_back(take_word());
-  if (app.arguments.empty()) reject("no program to run; try: mpiexec -n 4 ./program");
-  if (app.ranks == 0) app.ranks = slots_;
-  slots_ = 0;
+  const auto has_program = [](const Host& host) { return !host.program.empty(); };
+  const bool needs_none = is_for_doctor || (!app.hosts.empty() && std::ranges::all_of(app.hosts, has_program));
+  if (app.arguments.empty() && !needs_none) reject("no program to run; try: mpiexec -n 4 ./program");
+  if (app.arguments.empty()) app.arguments.emplace_back();
   options.apps.push_back(std::exchange(app, {}));
 }
 
+void Parser::complete_hosts() {
+  const bool may_use_slurm = !options.net && !options.ticket && !is_local_only;
+  const std::vector<Host> allocated = may_use_slurm ? allocated_hosts() : std::vector<Host>();
+  for (App& each : options.apps) {
+    const bool has_own = !each.hosts.empty();
+    if (!has_own && &each == &options.apps.front()) each.hosts = allocated;
+    if (each.ranks == 0 && !each.hosts.empty() && (has_own || options.apps.size() == 1)) {
+      each.ranks = slots_on(each.hosts, options.ranks_per_node);
+    }
+    for (Host& host : each.hosts) {
+      if (host.prefix.empty()) host.prefix = default_prefix;
+      const auto node =
+          std::ranges::find(allocated, lower_case(host.name), [](const Host& one) { return lower_case(one.name); });
+      host.is_allocated = node != allocated.end();
+      if (host.is_allocated) host.name = node->name;
+    }
+  }
+}
+
+void Parser::check_hosts() const {
+  const auto is_special = [](const Host& host) { return !host.program.empty() || !host.directory.empty(); };
+  bool has_others = options.invited != 0;
+  for (const App& each : options.apps) {
+    has_others = has_others || !std::ranges::all_of(each.hosts, is_this_machine);
+    if (options.net && std::ranges::any_of(each.hosts, is_special))
+      reject("--net takes no program or folder for a host");
+  }
+  const std::pair<const char*, bool> for_one_machine[] = {{"--net", options.net.has_value()},
+                                                          {"--join", options.ticket.has_value()},
+                                                          {"--report", options.report.has_value()},
+                                                          {"--trace", options.trace.has_value()},
+                                                          {"-localonly", is_local_only}};
+  for (const auto& [option, is_given] : for_one_machine) {
+    if (is_given && has_others) reject(option, " cannot be used with other hosts or --invite");
+  }
+  if (options.ticket && (options.net || options.device || options.timeout || options.report || options.trace)) {
+    reject(
+        "with --join, the mpiexec that invites chooses --device and --timeout, and there is no --net, --report or "
+        "--trace");
+  }
+}
+
 void Parser::check_combinations() const {
+  check_hosts();
   if (options.net && options.device) reject("--net and --device exclude each other");
   const std::pair<const char*, bool> for_simulation[] = {{"--compute", options.compute.has_value()},
                                                          {"--sim-host", options.sim_host.has_value()},
@@ -324,11 +408,13 @@ void Parser::check_combinations() const {
 
 Options Parser::parse(int cores) {
   for (parse_app(); options.action == Action::run && !words_.empty(); parse_app()) words_.pop_front();
+  if (options.action == Action::run) complete_hosts();
   for (App& each : options.apps) {
     if (each.ranks == 0) each.ranks = options.apps.size() == 1 ? options.ranks_per_node.value_or(cores) : 1;
     if (each.directory.empty()) each.directory = default_directory;
   }
   if (options.action == Action::run) check_combinations();
+  if (options.action == Action::run && is_for_doctor) options.action = Action::doctor;
   return std::move(options);
 }
 
@@ -349,12 +435,27 @@ Options options_for(const SpawnRequest& request, const Options& launch) {
   options.labels = launch.labels;
   options.device = launch.device;
   for (const SpawnRequest::Program& program : request.programs) {
-    if (!program.host.empty()) require_this_machine(program.host);
+    if (!program.host.empty() && !is_this_machine({.name = program.host})) {
+      reject("cannot run on '", program.host, "': a job is spawned on this machine only");
+    }
     const std::string directory = program.directory.empty() ? "." : program.directory;
     options.apps.push_back({program.ranks, program.arguments, directory, program.search_path, {}});
   }
   check_size(options);
   return options;
+}
+
+std::optional<std::string> variable_in(const Variables& variables, const std::string& name) {
+  const auto found = std::find_if(variables.rbegin(), variables.rend(), [&](auto& set) { return set.first == name; });
+  return found != variables.rend() ? found->second : environment_variable(name);
+}
+
+std::string setting_in(const Options& options, Setting setting) {
+  return value_of(setting, variable_in(options.variables, name_of(setting)));
+}
+
+int count_set_in(const Options& options, Setting setting) {
+  return count_in(setting_in(options, setting), name_of(setting));
 }
 
 std::string help_text() {

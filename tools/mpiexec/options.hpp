@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "bootstrap/services.hpp"
+#include "bootstrap/settings.hpp"
 #include "platform/command.hpp"
+#include "tools/mpiexec/host_list.hpp"
 
 namespace weft::launch {
 
@@ -17,12 +19,13 @@ namespace weft::launch {
 struct App {
   int ranks = 0;
   std::vector<std::string> arguments;  // starting with the program
-  std::string directory;
-  std::string search_path;
-  Variables variables;
+  std::string directory = {};
+  std::string search_path = {};
+  Variables variables = {};
+  std::vector<Host> hosts = {};  // empty for those of the part before, or for this machine
 };
 
-enum class Action { run, serve, help, version };
+enum class Action { run, serve, agent, doctor, help, version };
 enum class Labels { none, rank, rank_and_stream };
 enum class Binding { none, core, hwthread };
 enum class SimHost { automatic, process, fiber };
@@ -49,6 +52,8 @@ struct Options {
   std::optional<std::string> trace;
   std::optional<std::size_t> most_events;
   std::int64_t served_process = 0;
+  int invited = 0;                    // machines
+  std::optional<std::string> ticket;  // of the job to join
 
   int size() const;
 };
@@ -58,6 +63,12 @@ Options parse_options(const std::vector<std::string>& arguments, int cores);
 
 // For a job that a rank asks for, of a launcher that has `launch` itself. Throws likewise.
 Options options_for(const SpawnRequest& request, const Options& launch);
+
+// As ranks that are given `variables` will see it.
+std::optional<std::string> variable_in(const Variables& variables, const std::string& name);
+// As the options or our environment have it. Each throws std::invalid_argument if that is not valid.
+std::string setting_in(const Options& options, Setting setting);
+int count_set_in(const Options& options, Setting setting);
 
 std::string help_text();
 

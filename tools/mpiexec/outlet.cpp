@@ -22,14 +22,14 @@ Outlet::Outlet(asio::io_context& io, Stream stream, OnProgress on_progress)
       on_progress_(std::move(on_progress)),
       patience_(io) {}
 
-void Outlet::add_source(Pipe pipe, std::string label) {
+void Outlet::add_source(ConduitPtr conduit, std::string label) {
   const int source = merger_.add_source(std::move(label));
   add_reader(
-      std::move(pipe), source, [this, source](std::string_view bytes) { feed(source, bytes); },
+      std::move(conduit), source, [this, source](std::string_view bytes) { feed(source, bytes); },
       [this, source] { merger_.close(source); });
 }
 
-void Outlet::add_shared_source(Pipe pipe, std::uint32_t job, std::function<std::string(int rank)> label) {
+void Outlet::add_shared_source(ConduitPtr conduit, std::uint32_t job, std::function<std::string(int rank)> label) {
   const auto source_of = [this, label = std::move(label)](int rank) {
     const auto [found, is_new] = shared_sources_.try_emplace(rank);
     if (is_new) found->second = merger_.add_source(label(rank));
@@ -40,17 +40,18 @@ void Outlet::add_shared_source(Pipe pipe, std::uint32_t job, std::function<std::
       [this, source_of](int rank) { merger_.close(source_of(rank)); });
   // It counts as a source that never waits, since the end of any open line is in this very pipe.
   add_reader(
-      std::move(pipe), merger_.add_source(""), [&splitter](std::string_view bytes) { splitter.feed(bytes); },
+      std::move(conduit), merger_.add_source(""), [&splitter](std::string_view bytes) { splitter.feed(bytes); },
       [this, &splitter] {
         splitter.finish();
         for (const auto& [rank, source] : shared_sources_) merger_.close(source);
       });
 }
 
-void Outlet::add_reader(Pipe pipe, int source, const PipeReader::OnData& on_data, const std::function<void()>& on_end) {
-  const auto take = [this, source, on_data, number = readers_.size()](std::string_view bytes) {
+void Outlet::add_reader(ConduitPtr conduit, int source, const Conduit::OnData& on_data,
+                        const std::function<void()>& on_end) {
+  const auto take = [this, source, on_data, reader = conduit.get()](std::string_view bytes) {
     on_data(bytes);
-    paused_.push_back({&readers_[number], source});
+    paused_.push_back({reader, source});
     advance();
   };
   const auto end = [this, on_end] {
@@ -60,11 +61,12 @@ void Outlet::add_reader(Pipe pipe, int source, const PipeReader::OnData& on_data
     on_progress_({});
   };
   ++open_sources_;
-  readers_.emplace_back(std::move(pipe), take, end).read();
+  conduit->listen(take, end);
+  readers_.emplace_back(std::move(conduit))->read();
 }
 
 void Outlet::finish_sources() {
-  for (PipeReader& reader : readers_) reader.finish();
+  for (const ConduitPtr& reader : readers_) reader->finish();
 }
 
 void Outlet::report(std::string_view message) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -13,13 +12,14 @@
 #include <utility>
 #include <vector>
 
+#include <asio/io_context.hpp>
 #include <asio/steady_timer.hpp>
 #include <asio/thread_pool.hpp>
 
 #include "platform/console.hpp"
+#include "tools/mpiexec/conduit.hpp"
 #include "tools/mpiexec/line_merger.hpp"
 #include "tools/mpiexec/output_splitter.hpp"
-#include "tools/mpiexec/pipe_reader.hpp"
 
 namespace weft::launch {
 
@@ -30,9 +30,9 @@ class Outlet {
 
   Outlet(asio::io_context& io, Stream stream, OnProgress on_progress);
 
-  void add_source(Pipe pipe, std::string label);
+  void add_source(ConduitPtr conduit, std::string label);
   // The one pipe of a process that hosts all the ranks of `job`. No other source can be added.
-  void add_shared_source(Pipe pipe, std::uint32_t job, std::function<std::string(int rank)> label);
+  void add_shared_source(ConduitPtr conduit, std::uint32_t job, std::function<std::string(int rank)> label);
   // Takes what the sources hold now, and no more.
   void finish_sources();
   // Shows "weft: MESSAGE".
@@ -49,7 +49,7 @@ class Outlet {
   std::function<void(const std::string& message)> on_report;
 
  private:
-  void add_reader(Pipe pipe, int source, const PipeReader::OnData& on_data, const std::function<void()>& on_end);
+  void add_reader(ConduitPtr conduit, int source, const Conduit::OnData& on_data, const std::function<void()>& on_end);
   void feed(int source, std::string_view bytes);
   std::string with_status(std::string bytes);
   void advance();
@@ -64,9 +64,9 @@ class Outlet {
   OnProgress on_progress_;
   LineMerger merger_;
   int own_source_ = merger_.add_source("");
-  std::deque<PipeReader> readers_;
+  std::vector<ConduitPtr> readers_;
   struct Paused {
-    PipeReader* reader;
+    Conduit* reader;
     int source;
   };
   std::vector<Paused> paused_;

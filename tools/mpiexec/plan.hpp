@@ -1,4 +1,4 @@
-// Decides what each rank runs and where, before any has started.
+// Decides what each rank of one node runs and where, before any has started.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 #include "bootstrap/bootstrap.hpp"
 #include "platform/command.hpp"
 #include "platform/processors.hpp"
-#include "tools/mpiexec/options.hpp"
+#include "tools/mpiexec/placement.hpp"
 
 namespace weft::launch {
 
@@ -28,8 +28,8 @@ struct LaunchError : std::runtime_error {
   int status;
 };
 
-// As ranks that are given `variables` will see it.
-std::optional<std::string> variable_in(const Variables& variables, const std::string& name);
+// The absolute path of the program that `command` is to run. Throws LaunchError.
+std::string find_program(const App& app, const Command& command, const std::string& origin);
 
 struct Place {
   int first_processor = 0;
@@ -42,24 +42,30 @@ Place place_of(int rank, const std::vector<Core>& cores, Binding binding);
 
 struct RankPlan {
   Command command;
-  Job job;
-  int first_processor = 0;
+  control::Ticket ticket;  // but for the channel and the memory
 };
 
 class Plan {
  public:
   // Throws LaunchError if a program or a folder is missing.
-  // `job` has all that the options do not decide.
-  Plan(const Options& options, const Job& job);
+  explicit Plan(const Assignment& assignment);
 
+  // Throws if the rank is not of this node.
   RankPlan for_rank(int rank) const;
 
  private:
-  std::vector<Command> commands_;  // of each app
-  std::vector<int> ends_;          // the rank after each app's last
+  struct Run {
+    RankRun ranks;
+    std::size_t command;
+    int app_number;
+    int first_seat;
+  };
+
+  std::vector<Command> commands_;  // of each share
+  std::vector<Run> runs_;          // in the order of their ranks
   std::vector<Core> cores_;
   Binding binding_;
-  Job job_;
+  control::Ticket ticket_;
 };
 
 }  // namespace weft::launch

@@ -1,16 +1,13 @@
 // The launcher's end of one rank's control channel.
 #pragma once
 
-#include <deque>
 #include <exception>
 #include <functional>
 #include <string>
 #include <utility>
 
-#include <asio/write.hpp>
-
 #include "bootstrap/protocol.hpp"
-#include "tools/mpiexec/pipe_reader.hpp"
+#include "tools/mpiexec/conduit.hpp"
 
 namespace weft::launch {
 
@@ -22,19 +19,15 @@ class RankChannel {
     std::function<void()> on_end;
   };
 
-  RankChannel(Pipe pipe, Handlers handlers)
-      : handlers_(std::move(handlers)),
-        reader_(std::move(pipe), [this](std::string_view bytes) { on_data(bytes); }, handlers_.on_end) {
-    reader_.read();
+  RankChannel(ConduitPtr conduit, Handlers handlers) : handlers_(std::move(handlers)), conduit_(std::move(conduit)) {
+    conduit_->listen([this](std::string_view bytes) { on_data(bytes); }, handlers_.on_end);
+    conduit_->read();
   }
 
-  void send(const control::Message& message) {
-    unsent_.push_back(control::encode(message));
-    if (unsent_.size() == 1) write_next();
-  }
+  void send(const control::Message& message) { conduit_->write(control::encode(message), nullptr); }
 
   // Delivers the messages that have been sent, and then ends.
-  void finish() { reader_.finish(); }
+  void finish() { conduit_->finish(); }
 
  private:
   void on_data(std::string_view bytes) {
@@ -42,26 +35,17 @@ class RankChannel {
     decoder_.feed(bytes);
     try {
       while (const std::optional<control::Message> message = decoder_.next()) handlers_.on_message(*message);
-      reader_.read();
+      conduit_->read();
     } catch (const std::exception& fault) {
       faulty_ = true;
       handlers_.on_fault(fault);
     }
   }
 
-  // A write fails only if the rank is gone, and its ending tells more.
-  void write_next() {
-    asio::async_write(reader_.pipe(), asio::buffer(unsent_.front()), [this](std::error_code, std::size_t) {
-      unsent_.pop_front();
-      if (!unsent_.empty()) write_next();
-    });
-  }
-
   Handlers handlers_;
   control::Decoder decoder_;
-  std::deque<std::string> unsent_;
   bool faulty_ = false;
-  PipeReader reader_;
+  ConduitPtr conduit_;
 };
 
 }  // namespace weft::launch

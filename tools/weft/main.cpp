@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "platform/console.hpp"
+#include "platform/process.hpp"
 #include "platform/suggest.hpp"
 #include "platform/text.hpp"
 #include "platform/tool_main.hpp"
@@ -32,6 +33,7 @@ int run(const std::vector<std::string>& arguments) {
   tool::add_nets(app);
   tool::add_fit(app);
   tool::add_sweep(app);
+  tool::add_doctor(app);
   try {
     if (arguments.empty()) throw CLI::CallForHelp();
     check_subcommand(app, arguments.front());
@@ -48,6 +50,11 @@ int run(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
+
+std::string tool::mpiexec_path() {
+  const std::filesystem::path mpiexec = own_executable().replace_filename("mpiexec");
+  return to_utf8(executable_at(mpiexec).value_or(mpiexec));
+}
 
 void tool::print(std::string_view utf8) {
   const std::error_code error = write_all(Stream::out, encode_for(Stream::out, utf8));

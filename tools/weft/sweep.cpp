@@ -118,15 +118,9 @@ class SummaryFile {
 };
 
 std::optional<Sweep::Run> run_once(const Order& order, const std::string& network, int ranks) {
-  const std::filesystem::path mpiexec = own_executable().replace_filename("mpiexec");
   const SummaryFile summary(order.csv);
-  std::vector<std::string> command = {to_utf8(executable_at(mpiexec).value_or(mpiexec)),
-                                      "--net",
-                                      network,
-                                      "-n",
-                                      text(ranks),
-                                      "--summary-file",
-                                      summary.name()};
+  std::vector<std::string> command = {mpiexec_path(), "--net",          network,       "-n",
+                                      text(ranks),    "--summary-file", summary.name()};
   for (const auto& [option, value] : order.passed) {
     if (!value.empty()) command.insert(command.end(), {option, value});
   }
