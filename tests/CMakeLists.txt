@@ -27,6 +27,7 @@ endfunction()
 
 add_subdirectory(bench)
 add_subdirectory(check)
+add_subdirectory(cluster)
 add_subdirectory(devices)
 add_subdirectory(dynamic)
 add_subdirectory(explain)

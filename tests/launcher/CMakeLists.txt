@@ -1,5 +1,5 @@
 weft_unit_test(launcher_units
-  SOURCES exchange_test.cpp line_merger_test.cpp options_test.cpp protocol_test.cpp wrapper_test.cpp
+  SOURCES cluster_test.cpp exchange_test.cpp line_merger_test.cpp options_test.cpp protocol_test.cpp wrapper_test.cpp
   LIBRARIES weft_launch weft_wrapper
 )
 

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "bootstrap/bootstrap.hpp"
+#include "bootstrap/launcher_line.hpp"
 #include "platform/console.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
@@ -102,6 +103,19 @@ void await_interrupt(Value) {
   say(text("interrupts: ", int{interrupts}));
 }
 
+// As a rank with another data format would.
+void join_as(Value format) {
+  const control::Ticket ticket = control::decode_ticket(environment_variable(control::ticket_variable).value_or(""));
+  static LauncherLine line{ParentChannel(ticket.channel)};
+  line.join(ticket, format);
+}
+
+// Stands in for ssh, with this machine for every host.
+int run_agent() {
+  const std::filesystem::path own = own_executable();
+  return run_program({to_utf8((own.parent_path() / "mpiexec").replace_extension(own.extension())), "--agent"});
+}
+
 void crash(Value) {
   volatile int* volatile nowhere = reinterpret_cast<int*>(std::uintptr_t{16});
   std::signal(SIGSEGV, SIG_DFL);  // a sanitizer would turn it into an exit
@@ -111,6 +125,7 @@ void crash(Value) {
 void do_step(Value name, Value value) {
   static const std::map<std::string, std::function<void(Value)>> steps{
       {"join", [](Value) { bootstrap = join_job(); }},
+      {"join-as", join_as},
       {"fence", [](Value) { bootstrap->fence(); }},
       {"finalize", [](Value) { bootstrap->finalize(); }},
       {"abort", [](Value status) { bootstrap->abort(std::stoi(status), "out of cheese"); }},
@@ -144,6 +159,7 @@ void do_step(Value name, Value value) {
 }  // namespace
 
 int tool_main(const std::vector<std::string>& arguments) try {
+  if (arguments.at(0) == "ssh") return run_agent();
   if (arguments.at(0) == "echo") {
     for (const std::string& argument : arguments) emit(argument + '\0');
     return 0;
