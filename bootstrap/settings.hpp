@@ -54,8 +54,8 @@ inline constexpr std::array settings{
     SettingInfo{Setting::ssh, "WEFT_SSH", "", "", "The command that reaches another host, instead of ssh"},
     SettingInfo{Setting::fanout, "WEFT_FANOUT", "32", "",
                 "The hosts that one host logs in to; they in turn reach the rest"},
-    SettingInfo{Setting::check, "WEFT_CHECK", "off", "off|on|handles",
-                "Whether to check how the program uses MPI, and whether also to list the handles that it never frees"},
+    SettingInfo{Setting::check, "WEFT_CHECK", "off", "off|on|all",
+                "Whether to check how the program uses MPI, and whether also to list what may be harmless"},
     SettingInfo{Setting::cc, "WEFT_CC", "", "", "The compiler that mpicc runs instead of the system's"},
     SettingInfo{Setting::cxx, "WEFT_CXX", "", "", "The compiler that mpicxx runs instead of the system's"},
 };

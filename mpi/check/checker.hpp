@@ -26,9 +26,9 @@ struct MadeHandle {
 
 class Checker : public Object {
  public:
-  Checker(Process& process, bool with_handles) : lists_handles(with_handles), reporter(process) {}
+  Checker(Process& process, bool with_all) : lists_all(with_all), reporter(process) {}
 
-  const bool lists_handles;
+  const bool lists_all;
   check::Reporter reporter;
   check::Claims claims{reporter};
   check::Messages messages{claims};

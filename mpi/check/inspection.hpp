@@ -35,7 +35,7 @@ class Inspection {
   void made(MPI_Request handle);
   template <class Handle>
   void made(Handle handle) {
-    if (checker.lists_handles) {
+    if (checker.lists_all) {
       note_handle(reinterpret_cast<std::uintptr_t>(handle),
                   [&table = process.table(handle), handle] { return table.find(handle) != nullptr; });
     }

@@ -106,13 +106,14 @@ void add_own_doings(Process& process, Leftovers& found) {
   for (const auto& [handle, tracked] : checker.requests) {
     if (tracked.flight) {
       found.add(Finding::request, reporter.side(tracked.starter));
-    } else if (checker.lists_handles) {
+    } else if (checker.lists_all) {
       found.add(Finding::handle, reporter.side(tracked.maker));
     }
   }
   for (const auto& [window, log] : checker.windows) {
     if (const std::optional<Call> access = log->open_access()) found.add(Finding::access, reporter.side(*access));
   }
+  if (!checker.lists_all) return;
   for (const auto& [key, side] : std::exchange(reporter.suspicions, {})) found.add(key.first, side);
   for (const auto& [key, made] : checker.handles) {
     if (made.is_alive()) found.add(Finding::handle, reporter.side(made.maker));

@@ -158,7 +158,7 @@ class Check(LauncherTest):
 
     def test_unfreed_handles_are_listed_on_request_and_fail_nothing(self) -> None:
         self.assertEqual(self.lines_of("--check", "-n", 2, WRONG, "unfreed"), [])
-        status, _, err = self.run_job("--check=handles", "-n", 2, WRONG, "unfreed")
+        status, _, err = self.run_job("--check=all", "-n", 2, WRONG, "unfreed")
         self.assertEqual(status, 0)
         self.assert_report(err, "never freed", "rank 0 MPI_Comm_dup at @kept, and 1 more from there")
 
@@ -169,12 +169,13 @@ class Check(LauncherTest):
             self.assertNotEqual(status, 0)
             self.assertRegex(err, with_lines(r"MPI_Send.* at @first_send\n.* only while MPI buffers it"))
 
-    def test_what_may_be_on_purpose_is_told_and_fails_nothing(self) -> None:
+    def test_what_may_be_on_purpose_is_told_on_request_and_fails_nothing(self) -> None:
         for scene, row in [
             ("drain", "rank 0 MPI_Irecv writes 1 MPI_INT at @drain"),
             ("swapped_twice", "rank 0 MPI_Alltoallv writes 2 blocks at @alltoallv, and 1 more from there"),
         ]:
-            status, _, err = self.run_job("--check", "-n", 2, WRONG, scene)
+            self.assertEqual(self.lines_of("--check", "-n", 2, WRONG, scene), [])
+            status, _, err = self.run_job("--check=all", "-n", 2, WRONG, scene)
             self.assertEqual(status, 0)
             self.assert_report(err, "may be a mistake", row)
 
@@ -190,7 +191,7 @@ class Check(LauncherTest):
         self.assert_report(err, *REPORTS["type_before_receive"])
 
     def test_an_unknown_choice_is_refused(self) -> None:
-        self.assert_fails(self.run_job("--check=all", WRONG), 2, "off.on.handles")
+        self.assert_fails(self.run_job("--check=more", WRONG), 2, "off.on.all")
 
 
 if __name__ == "__main__":

@@ -253,7 +253,7 @@ constexpr Option known_options[] = {
     {"-ppn -npernode", "N", "Ranks on each node, real or simulated",
      [](Parser& p) { p.options.ranks_per_node = p.count(p.value()); }},
     {"--device", "shm|tcp", "Use only this device between ranks", [](Parser& p) { p.set_device(); }},
-    {"--check", "", "Check how the program uses MPI; --check=handles also lists unfreed handles",
+    {"--check", "", "Check how the program uses MPI; --check=all also lists what may be harmless",
      [](Parser& p) { p.set_check(); }},
     {"--net", "NAME|FILE[,key=value]", "Run on a simulated network", [](Parser& p) { p.options.net = p.value(); }},
     {"--compute", "measured[:SPEEDUP]|off", "Whether computing advances simulated time (default: measured)",

@@ -10,7 +10,7 @@ from table import Argument, Chapter, logical_lines
 
 Hooks = dict[str, list[str]]
 
-# The handles that --check=handles lists.
+# The handles that --check=all lists.
 LISTED = ("MPI_Comm*", "MPI_Datatype*", "MPI_Group*", "MPI_Op*", "MPI_Win*")
 
 
