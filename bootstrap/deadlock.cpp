@@ -193,6 +193,8 @@ class Inquiry {
     if (!is_new || comm == nullptr) return absence;
     const std::vector<const Testimony*> absent = laggards(rank);
     if (absent.empty()) {
+      // A rank does not tell of every communicator that it has.
+      if (std::ssize(started_.at(comm->context).at(comm->collectives)) < comm->members) return absence;
       absence.remark = "every member has started as many collectives here, so their kinds, roots or amounts differ";
       return absence;
     }

@@ -15,7 +15,7 @@ void each_field(Fields& fields, Whole& whole) {
   using Type = std::remove_const_t<Whole>;
   const auto take = [&](auto&... field) { (fields(field), ...); };
   if constexpr (std::is_same_v<Type, Testimony::Communicator>) {
-    take(whole.context, whole.label, whole.collectives);
+    take(whole.context, whole.label, whole.collectives, whole.members);
   } else if constexpr (std::is_same_v<Type, Testimony::Message>) {
     take(whole.role, whole.context, whole.rank, whole.tag, whole.peer_job, whole.peer);
   } else {

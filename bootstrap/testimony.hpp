@@ -20,6 +20,7 @@ struct Testimony {
     std::uint64_t context = 0;
     std::string label;
     std::uint32_t collectives = 0;  // how many this rank has started
+    int members = 0;
   };
 
   struct Message {

@@ -85,6 +85,12 @@ std::string place_of(const void* site) {
   return text(place_start, place.view(), place_end);
 }
 
+std::string printable(std::string_view words) {
+  std::string clean(words);
+  std::ranges::replace_if(clean, [](unsigned char letter) { return letter < ' '; }, '?');
+  return clean;
+}
+
 std::string place_of_caller() {
   const void* room[64];
   ShortText place;
@@ -127,7 +133,9 @@ std::vector<InlinedLines> ask_addr2line(const std::string& module, std::span<con
   }
   std::erase(output, '\r');
   std::vector<std::string> lines = split(output, '\n');
-  std::erase_if(lines, [](const std::string& line) { return line.find("addr2line") < line.find(": "); });
+  std::erase_if(lines, [](const std::string& line) {
+    return line.find("addr2line: ") != std::string::npos || line.find("addr2line.exe: ") != std::string::npos;
+  });
   std::vector<InlinedLines> found;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     if (lines[index].starts_with("0x")) {

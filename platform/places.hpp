@@ -16,6 +16,9 @@ std::string place_of_caller();
 // False for the place of a stack on which nothing was the program's.
 inline bool is_known_place(std::string_view place) { return place.size() > 2; }
 
+// Text that has a program's own words in it, made unable to pass for a place or a line of a report.
+std::string printable(std::string_view words);
+
 struct SourceLine {
   std::string file;  // as the compiler knew it; empty without debug information
   int line = 0;

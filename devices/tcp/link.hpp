@@ -62,7 +62,8 @@ class TcpLink final : public Link {
   // Adds a packet with no body, room or not, behind all that has been sent.
   void send_last(const Header& header);
 
-  std::int64_t packets_out() const { return packets_sent_ - inbox_.packets_delivered(); }
+  // A peer that has gone no longer tells of its side.
+  std::int64_t packets_out() const { return state_ == State::ended ? 0 : packets_sent_ - inbox_.packets_delivered(); }
   bool is_open() const { return state_ == State::dialling || state_ == State::established; }
 
  private:

@@ -32,6 +32,14 @@ class Description {
     for (int rank = 0; rank < comm_.peers->size(); ++rank) (inspection_.*use)(blocks[rank]);
   }
 
+  // The root's own block does not move in a call that is in place.
+  void uses_at_root(const Blocks& blocks, const Buffer& own, void (Inspection::*use)(const Buffer&)) const {
+    if (comm_.is_inter() || !own.is_in_place()) return uses(blocks, use);
+    for (int rank = 0; rank < comm_.size(); ++rank) {
+      if (rank != comm_.rank) (inspection_.*use)(blocks[rank]);
+    }
+  }
+
   void uses(const Reduction& reduction) {
     if (const Op* const op = reduction.reducer.op()) {
       stance.operation = op->what == Operator::user ? "a user-defined operation" : op->name;
@@ -92,7 +100,7 @@ void gathers(Inspection& inspection, const Buffer& own, const Blocks& all, int r
   if (call.has_part()) call.stance.out = {{root, 1, own.is_in_place() ? all[root] : own}};
   if (call.is_root()) {
     call.stance.in = call.with_all(all);
-    call.uses(all, &Inspection::writes);
+    call.uses_at_root(all, own, &Inspection::writes);
   }
   inspection.reads(own);
   call.agree();
@@ -111,7 +119,7 @@ void scatters(Inspection& inspection, const Blocks& all, const Buffer& own, int 
   Description call(inspection, comm, root);
   if (call.is_root()) {
     call.stance.out = call.with_all(all);
-    call.uses(all, &Inspection::reads);
+    call.uses_at_root(all, own, &Inspection::reads);
   }
   if (call.has_part()) call.stance.in = {{root, 1, own.is_in_place() ? all[root] : own}};
   inspection.writes(own);

@@ -4,13 +4,16 @@
 
 #include "mpi/comm/note.hpp"
 #include "platform/little_endian.hpp"
+#include "platform/places.hpp"
 #include "platform/text.hpp"
 
 namespace weft::check {
 namespace {
 
 std::string who(const Side& side) { return text("rank ", side.rank); }
-std::string what(const Side& side) { return side.deed.empty() ? side.call : text(side.call, ' ', side.deed); }
+std::string what(const Side& side) {
+  return side.deed.empty() ? side.call : text(side.call, ' ', printable(side.deed));
+}
 
 std::string padded(std::string words, std::size_t width) {
   words.resize(width + 2, ' ');
@@ -26,7 +29,7 @@ std::string word_report(std::string_view headline, std::span<const Side> sides, 
     who_width = std::max(who_width, who(side).size());
     what_width = std::max(what_width, what(side).size());
   }
-  std::string report = text("check: ", headline);
+  std::string report = text("check: ", printable(headline));
   for (const Side& side : sides) {
     report += text("\n  ", padded(who(side), who_width), padded(what(side), what_width), "at ", side.place);
   }

@@ -46,8 +46,8 @@ void invoke(Process& process, Call call, const Target& target, int code, std::st
     const int its_class = process.error_codes.class_of(code).value_or(MPI_ERR_UNKNOWN);
     const NamedValue* named = find_error_class(its_class);
     const std::string place = text(" at ", place_of(call.site));
-    if (named == nullptr || its_class == MPI_SUCCESS) end_job(process, MPI_ERR_OTHER, text(message, place));
-    end_job(process, its_class, text(message, " (", named->name, ')', place));
+    if (named == nullptr || its_class == MPI_SUCCESS) end_job(process, MPI_ERR_OTHER, text(printable(message), place));
+    end_job(process, its_class, text(printable(message), " (", named->name, ')', place));
   }
   if (handler.on_comm != nullptr) call_function(process, handler.on_comm, process.comms, target.comm, code);
   if (handler.on_session != nullptr) call_function(process, handler.on_session, process.sessions, target.session, code);

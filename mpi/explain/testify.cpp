@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "mpi/coll/driver.hpp"
+#include "mpi/rma/window.hpp"
 #include "platform/places.hpp"
 
 namespace weft {
@@ -15,12 +16,9 @@ constexpr std::size_t most_awaited = 2;
 constexpr std::size_t most_unmatched = 32;
 constexpr std::size_t most_idle_communicators = 32;
 
-// A name is the program's own text, and must not pass for a place or a line of the report.
 std::string label_of(const Comm& comm) {
-  if (comm.name.empty()) return text(comm.is_inter() ? "an intercommunicator" : "a communicator", " of ", comm.size());
-  std::string label = comm.name;
-  std::ranges::replace_if(label, [](unsigned char letter) { return letter < ' '; }, '?');
-  return label;
+  if (!comm.name.empty()) return printable(comm.name);
+  return text(comm.is_inter() ? "an intercommunicator" : "a communicator", " of ", comm.size());
 }
 
 class Witness {
@@ -52,9 +50,11 @@ class Witness {
       add_receive(is_awaited(receive) ? testimony_.awaited : testimony_.unmatched, receive.envelope);
     });
     std::size_t idle = 0;
-    process_.comms.for_each([&](const Comm& comm) {
+    const auto mention_idle = [&](const Comm& comm) {
       if (idle++ < most_idle_communicators) mention(comm);
-    });
+    };
+    process_.comms.for_each(mention_idle);
+    process_.windows.for_each([&](const Window& window) { mention_idle(*window.comm); });
     return std::move(testimony_);
   }
 
@@ -80,7 +80,8 @@ class Witness {
   void mention(const Comm& comm) {
     const std::uint64_t context = comm.context.point_to_point();
     if (std::ranges::count(testimony_.communicators, context, &Testimony::Communicator::context) != 0) return;
-    testimony_.communicators.push_back({context, label_of(comm), comm.collectives_started()});
+    const int members = comm.size() + (comm.is_inter() ? comm.peers->size() : 0);
+    testimony_.communicators.push_back({context, label_of(comm), comm.collectives_started(), members});
   }
 
   void add_receive(std::vector<Testimony::Message>& list, const Envelope& pattern) {

@@ -121,6 +121,17 @@ static void collectives_in_flight(void) {
   EXPECT(sum == size && first == 0 && largest == (rank == 0 ? size - 1 : rank));
 }
 
+static void own_block_in_place(void) {
+  int* blocks = calloc(size, sizeof *blocks);
+  int own = 1;
+  MPI_Request request;
+  MPI_Iscatter(blocks, 1, MPI_INT, rank == 0 ? MPI_IN_PLACE : &own, 1, MPI_INT, 0, WORLD, &request);
+  blocks[0] = 7;
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  EXPECT(own == (rank == 0));
+  free(blocks);
+}
+
 static void two_groups(void) {
   MPI_Comm half, both;
   MPI_Comm_split(WORLD, rank == 0, rank, &half);
@@ -174,6 +185,7 @@ int main(int argc, char** argv) {
   freed_and_cancelled_requests();
   buffered_sends();
   collectives_in_flight();
+  own_block_in_place();
   two_groups();
   ordered_accesses();
   if (rank == 0) puts("done");

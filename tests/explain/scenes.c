@@ -68,6 +68,30 @@ static void with_child(void) {
   MPI_Recv(data, 1, MPI_INT, 0, 0, other, IGNORE);  // @with_child
 }
 
+static void after_child(void) {
+  char* arguments[] = {"after_child", NULL};
+  MPI_Comm other;
+  MPI_Comm_get_parent(&other);
+  const int is_child = other != MPI_COMM_NULL;
+  if (!is_child) MPI_Comm_spawn(program, arguments, 1, MPI_INFO_NULL, 0, WORLD, &other, MPI_ERRCODES_IGNORE);
+  for (int turn = 0; turn < 5; ++turn) {
+    is_child ? MPI_Send(data, 1, MPI_INT, 0, 0, other) : MPI_Recv(data, 1, MPI_INT, 0, 0, other, IGNORE);
+  }
+  MPI_Comm_disconnect(&other);
+  if (!is_child) ring();
+}
+
+static void skipped_fence(void) {
+  MPI_Win window;
+  MPI_Win_create(data, sizeof data, 1, MPI_INFO_NULL, WORLD, &window);
+  if (rank != 1) MPI_Win_fence(0, window);  // @skipped_fence
+}
+
+static void strange_name(void) {
+  MPI_Comm_set_name(WORLD, "a\nb\034c");
+  MPI_Send(data, 1, MPI_INT, size, 0, WORLD);  // @strange_name
+}
+
 static void truncated(void) {
   if (rank == 0) MPI_Send(data, 4, MPI_INT, 1, 0, WORLD);
   if (rank == 1) MPI_Recv(data, 2, MPI_INT, 0, 0, WORLD, IGNORE);  // @truncated
@@ -138,6 +162,9 @@ int main(int argc, char** argv) {
   SCENE(skipped);
   SCENE(lock_held);
   SCENE(with_child);
+  SCENE(after_child);
+  SCENE(skipped_fence);
+  SCENE(strange_name);
   SCENE(truncated);
   SCENE(bad_rank);
   SCENE(crash);

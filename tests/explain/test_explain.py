@@ -85,6 +85,12 @@ class Deadlocks(ExplainTest):
     def test_between_a_parent_and_its_child(self):
         self.assert_says("with_child", "all 2 ranks are waiting", at("with_child"), ranks=1, ways=(SHM,))
 
+    def test_after_a_child_has_ended(self):
+        self.assert_says("after_child", "weft: deadlock", at("ring"), ranks=1, ways=(SHM, TCP))
+
+    def test_a_skipped_fence(self):
+        self.assert_says("skipped_fence", at("skipped_fence"), "rank 1 skipped this collective", ranks=3)
+
     def test_without_debug_information_the_function_is_named(self):
         _, _, err = self.run_job("-n", 2, tool("explain_scenes_without_lines"), "other_tag")
         self.assertIn("other_tag", err)
@@ -97,6 +103,9 @@ class Endings(ExplainTest):
 
     def test_a_bad_argument(self):
         self.assert_says("bad_rank", "rank 1", "MPI_Send", at("bad_rank"), ways=(SHM, FIBERS))
+
+    def test_a_name_stays_text(self):
+        self.assert_says("strange_name", "a?b?c", at("strange_name"), ways=(SHM,))
 
     def test_a_crash(self):
         self.assert_says("crash", "rank 1 was ended by", at("crash"), ways=(SHM, PROCESSES, FIBERS))

@@ -61,7 +61,7 @@ TEST(Testimony, SurvivesEncodingAndEveryCutIsRefused) {
   Testimony said = testimony(false, -5, State::polling);
   said.call = "MPI_Recv";
   said.awaited.push_back({Testimony::Message::Role::send, 8, 1, Testimony::any, 2, 3});
-  said.communicators.push_back({8, "rows", 4});
+  said.communicators.push_back({8, "rows", 4, 2});
   const std::string bytes = encode(said);
   const Testimony heard = decode_testimony(bytes);
   EXPECT_EQ(heard.packets_out, -5);
