@@ -3,6 +3,7 @@
  */
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define WORLD MPI_COMM_WORLD
 #define EXPECT(condition) expect(condition, __LINE__)
