@@ -97,7 +97,7 @@ std::vector<InlinedLines> look_up_lines(const std::string& module, std::span<con
     InlinedLines& lines = found[index];
     if (!lines.empty() && lines.front().line != 0) continue;
     SourceLine line = ask_dbghelp(session, base + offsets[index]);
-    if (line.line != 0 || lines.empty()) lines = {std::move(line)};
+    if (line.line != 0 || lines.empty() || lines.front().function.empty()) lines = {std::move(line)};
   }
   WEFT_DBGHELP(SymSetOptions)(options);
   return found;

@@ -27,6 +27,7 @@ void check_subcommand(CLI::App& app, const std::string& typed) {
 
 int run(const std::vector<std::string>& arguments) {
   CLI::App app("Weft MPI's tool", "weft");
+  app.allow_windows_style_options(false);  // a path may start with a slash
   app.set_version_flag("--version", "Weft MPI " WEFT_VERSION);
   app.require_subcommand(1);
   tool::add_info(app);
