@@ -55,11 +55,11 @@ void add_place(ShortText& text, std::span<const void* const> stack);
 using InlinedLines = std::vector<SourceLine>;
 std::vector<InlinedLines> look_up_lines(const std::string& module, std::span<const std::uint64_t> offsets);
 
-// Runs the tool and gives its output. Throws std::system_error if it cannot.
-using Addr2line = std::string(const std::string& module, const std::vector<std::string>& options);
-Addr2line addr2line_on_path;
+// Runs one of binutils' programs with the module as its last argument. Gives its lines, or none if it is not installed.
+using RunBinutil = std::vector<std::string>(std::vector<std::string> command, const std::string& module);
+RunBinutil run_from_path;
 // As look_up_lines, from DWARF, by the toolchain's addr2line, which wants `base` added to each offset.
 std::vector<InlinedLines> ask_addr2line(const std::string& module, std::span<const std::uint64_t> offsets,
-                                        std::uint64_t base, Addr2line* run_addr2line = addr2line_on_path);
+                                        std::uint64_t base, RunBinutil* run = run_from_path);
 
 }  // namespace weft

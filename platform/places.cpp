@@ -113,26 +113,24 @@ void add_place(ShortText& text, std::span<const void* const> stack) {
 
 std::string SourceLine::label() const { return line != 0 ? text(base_name(file), ':', line) : function; }
 
-std::string addr2line_on_path(const std::string& module, const std::vector<std::string>& options) {
-  std::vector<std::string> command{"addr2line", "-e", module};
-  command.insert(command.end(), options.begin(), options.end());
+std::vector<std::string> run_from_path(std::vector<std::string> command, const std::string& module) {
+  command.push_back(module);
   std::string output;
-  run_program(command, &output);
-  return output;
+  try {
+    run_program(command, &output);
+  } catch (const std::system_error&) {
+    return {};
+  }
+  std::erase(output, '\r');
+  return split(output, '\n');
 }
 
 std::vector<InlinedLines> ask_addr2line(const std::string& module, std::span<const std::uint64_t> offsets,
-                                        std::uint64_t base, Addr2line* run_addr2line) {
-  std::vector<std::string> options{"--addresses", "--functions", "--inlines", "--demangle"};
-  for (const std::uint64_t offset : offsets) options.push_back(hex(base + offset));
-  std::string output;
-  try {
-    output = run_addr2line(module, options);
-  } catch (const std::system_error&) {
-    output.clear();  // binutils is not installed
-  }
-  std::erase(output, '\r');
-  std::vector<std::string> lines = split(output, '\n');
+                                        std::uint64_t base, RunBinutil* run) {
+  std::vector<std::string> command{"addr2line", "--addresses", "--functions", "--inlines", "--demangle"};
+  for (const std::uint64_t offset : offsets) command.push_back(hex(base + offset));
+  command.emplace_back("-e");
+  std::vector<std::string> lines = run(std::move(command), module);
   std::erase_if(lines, [](const std::string& line) {
     return line.find("addr2line: ") != std::string::npos || line.find("addr2line.exe: ") != std::string::npos;
   });

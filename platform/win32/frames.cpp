@@ -1,7 +1,10 @@
 #include "platform/frames.hpp"
 
+#include <charconv>
 #include <cwchar>
+#include <map>
 #include <memory>
+#include <optional>
 
 #include "platform/win32/win32.hpp"
 #include "platform/win32/wine.hpp"
@@ -55,6 +58,18 @@ SourceLine ask_dbghelp(HANDLE session, DWORD64 address) {
   return found;
 }
 
+// By address. Unlike an ELF file's, a Windows file's table of symbols is not read by addr2line.
+std::map<std::uint64_t, std::string> functions_of(const std::string& module, RunBinutil* run) {
+  std::map<std::uint64_t, std::string> functions;
+  for (const std::string& line : run({"nm", "--demangle"}, module)) {
+    std::uint64_t address = 0;
+    const std::string_view rest = std::from_chars(line.data(), line.data() + line.size(), address, 16).ptr;
+    const bool is_code = rest.starts_with(" t ") || rest.starts_with(" T ");
+    if (is_code && !rest.substr(3).starts_with('.')) functions[address] = rest.substr(3);
+  }
+  return functions;
+}
+
 }  // namespace
 
 Frame frame_at(const void* address) {
@@ -91,13 +106,17 @@ std::vector<InlinedLines> look_up_lines(const std::string& module, std::span<con
   WEFT_DBGHELP(SymSetOptions)(SYMOPT_LOAD_LINES | SYMOPT_UNDNAME | SYMOPT_FAIL_CRITICAL_ERRORS | SYMOPT_NO_PROMPTS);
   const DWORD64 base =
       WEFT_DBGHELP(SymLoadModuleExW)(session, nullptr, widen(module).c_str(), nullptr, 0, 0, nullptr, 0);
-  std::vector<InlinedLines> found =
-      ask_addr2line(module, offsets, base, is_under_wine() ? addr2line_of_wine_host : addr2line_on_path);
+  RunBinutil* const run = is_under_wine() ? run_on_wine_host : run_from_path;
+  std::vector<InlinedLines> found = ask_addr2line(module, offsets, base, run);
+  std::optional<std::map<std::uint64_t, std::string>> functions;
   for (std::size_t index = 0; index < found.size(); ++index) {
     InlinedLines& lines = found[index];
     if (!lines.empty() && lines.front().line != 0) continue;
-    SourceLine line = ask_dbghelp(session, base + offsets[index]);
-    if (line.line != 0 || lines.empty() || lines.front().function.empty()) lines = {std::move(line)};
+    SourceLine& line = (lines = {ask_dbghelp(session, base + offsets[index])}).front();
+    if (line.line != 0) continue;
+    if (!functions) functions = functions_of(module, run);
+    const auto next = functions->upper_bound(base + offsets[index]);
+    if (next != functions->begin()) line.function = std::prev(next)->second;
   }
   WEFT_DBGHELP(SymSetOptions)(options);
   return found;

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "platform/text.hpp"
 #include "platform/win32/win32.hpp"
 
 namespace weft {
@@ -27,23 +28,22 @@ std::string path_on_host(const std::wstring& path) {
 bool is_under_wine() { return spawn_on_host() != nullptr; }
 
 // A program of the host cannot write to a Windows pipe.
-std::string addr2line_of_wine_host(const std::string& module, const std::vector<std::string>& options) {
+std::vector<std::string> run_on_wine_host(std::vector<std::string> command, const std::string& module) {
   wchar_t folder[MAX_PATH + 1];
   wchar_t file[MAX_PATH];
-  if (GetTempPathW(MAX_PATH + 1, folder) == 0 || GetTempFileNameW(folder, L"wef", 0, file) == 0) return "";
+  if (GetTempPathW(MAX_PATH + 1, folder) == 0 || GetTempFileNameW(folder, L"wef", 0, file) == 0) return {};
   const std::string output_path = path_on_host(file);
-  const std::string module_path = path_on_host(widen(module));
-  std::vector<const char*> command{"sh", "-c", R"(addr2line -e "$@" >"$0" 2>&1)", output_path.c_str(),
-                                   module_path.c_str()};
-  for (const std::string& option : options) command.push_back(option.c_str());
-  command.push_back(nullptr);
-  spawn_on_host()(command.data(), TRUE);
+  command.push_back(path_on_host(widen(module)));
+  std::vector<const char*> words{"sh", "-c", R"("$@" >"$0" 2>/dev/null)", output_path.c_str()};
+  for (const std::string& word : command) words.push_back(word.c_str());
+  words.push_back(nullptr);
+  spawn_on_host()(words.data(), TRUE);
   std::string output;
   if (const std::unique_ptr<std::FILE, int (*)(std::FILE*)> written{_wfopen(file, L"rb"), std::fclose}) {
     for (int letter = 0; (letter = std::fgetc(written.get())) != EOF;) output += static_cast<char>(letter);
   }
   DeleteFileW(file);
-  return output;
+  return split(output, '\n');
 }
 
 }  // namespace weft

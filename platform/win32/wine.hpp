@@ -6,6 +6,6 @@
 namespace weft {
 
 bool is_under_wine();
-Addr2line addr2line_of_wine_host;
+RunBinutil run_on_wine_host;
 
 }  // namespace weft
