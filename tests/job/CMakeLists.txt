@@ -1,5 +1,9 @@
 # Whole jobs: GoogleTest cases that every rank runs together, through the C interface, over each device.
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+# The tests of sessions leave the lock on, so they must come late, and MinGW registers the last file's tests first.
+if(MINGW)
+  list(REVERSE sources)
+endif()
 add_executable(job_tests main.cpp ${sources})
 target_link_libraries(job_tests PRIVATE mpi_abi weft_options GTest::gtest)
 add_dependencies(job_tests mpiexec)
