@@ -103,7 +103,7 @@ int become_program(Exec& exec) {
 
 // posix_spawn works the same way, but cannot tie the child's life to ours.
 pid_t spawn(Exec& exec) {
-  const pid_t process = vfork();
+  const pid_t process = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (process == 0) _exit(become_program(exec));
   if (process < 0) exec.failure = errno;
   if (exec.failure == 0) return process;

@@ -1,6 +1,8 @@
 #include "platform/address_sanitizer.hpp"
 
-#include "platform/win32/win32.hpp"
+#include <type_traits>
+
+#include "platform/win32/exported.hpp"
 
 namespace weft {
 
@@ -8,7 +10,7 @@ namespace weft {
 PoisonSearch find_poison_search() {
   HMODULE library = GetModuleHandleW(L"clang_rt.asan_dynamic-x86_64.dll");
   if (library == nullptr) return nullptr;
-  return reinterpret_cast<PoisonSearch>(reinterpret_cast<void*>(GetProcAddress(library, "__asan_region_is_poisoned")));
+  return exported<std::remove_pointer_t<PoisonSearch>>(library, "__asan_region_is_poisoned");
 }
 
 }  // namespace weft

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "platform/win32/exported.hpp"
 #include "platform/win32/win32.hpp"
 #include "platform/win32/wine.hpp"
 
@@ -34,7 +35,7 @@ bool is_of_windows(const wchar_t* path) {
 template <class Function>
 Function* dbghelp(const char* name) {
   static const HMODULE library = LoadLibraryExW(L"dbghelp.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
-  return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(library, name)));
+  return exported<Function>(library, name);
 }
 #define WEFT_DBGHELP(name) dbghelp<decltype(name)>(#name)
 

@@ -4,20 +4,17 @@
 #include <memory>
 
 #include "platform/text.hpp"
-#include "platform/win32/win32.hpp"
+#include "platform/win32/exported.hpp"
 
 namespace weft {
 namespace {
 
-template <class Function>
-Function* exported(const wchar_t* library, const char* name) {
-  return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(library), name)));
+auto spawn_on_host() {
+  return exported<LONG WINAPI(const char* const*, int)>(GetModuleHandleW(L"ntdll"), "__wine_unix_spawnvp");
 }
 
-auto spawn_on_host() { return exported<LONG WINAPI(const char* const*, int)>(L"ntdll", "__wine_unix_spawnvp"); }
-
 std::string path_on_host(const std::wstring& path) {
-  char* found = exported<char*(const wchar_t*)>(L"kernel32", "wine_get_unix_file_name")(path.c_str());
+  char* found = exported<char*(const wchar_t*)>(GetModuleHandleW(L"kernel32"), "wine_get_unix_file_name")(path.c_str());
   std::string copy = found != nullptr ? found : "";
   HeapFree(GetProcessHeap(), 0, found);
   return copy;

@@ -38,6 +38,7 @@ std::string refusal(std::string_view table) {
   return "nothing was thrown";
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a long table takes several lines
 TEST(Table, EveryFormOfALatencyTableReadsAlike) {
   for (const char* table : {
            "8,1.5\n1048576,1200.25",
@@ -71,6 +72,7 @@ TEST(Table, EveryFormOfALatencyTableReadsAlike) {
     EXPECT_TRUE(read(table).bandwidth().empty());
   }
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(Table, EveryFormOfABandwidthTableReadsAlike) {
   for (const char* table : {

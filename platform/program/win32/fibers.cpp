@@ -1,6 +1,6 @@
 #include "platform/program/fibers.hpp"
 
-#include <intrin.h>
+#include <xmmintrin.h>
 
 #include <cfenv>
 #include <vector>
