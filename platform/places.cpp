@@ -87,7 +87,7 @@ std::string place_of(const void* site) {
 
 std::string printable(std::string_view words) {
   std::string clean(words);
-  std::ranges::replace_if(clean, [](unsigned char letter) { return letter < ' '; }, '?');
+  std::ranges::replace_if(clean, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
   return clean;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "platform/win32/exported.hpp"
 #include "platform/win32/win32.hpp"
 
 namespace weft {
@@ -22,9 +23,8 @@ bool same_disk_file(HANDLE left, HANDLE right) {
 
 // CompareObjectHandles is in no import library that MinGW and MSVC share.
 bool same_object(HANDLE left, HANDLE right) {
-  const FARPROC address = GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "CompareObjectHandles");
-  BOOL(WINAPI * compare)(HANDLE, HANDLE) = nullptr;
-  std::memcpy(static_cast<void*>(&compare), static_cast<const void*>(&address), sizeof compare);
+  const auto compare =
+      exported<BOOL WINAPI(HANDLE, HANDLE)>(GetModuleHandleW(L"kernelbase.dll"), "CompareObjectHandles");
   return compare != nullptr && compare(left, right);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/places.hpp"
 #include "platform/text.hpp"
 #include "sim/fit/benchmarks.hpp"
 #include "sim/network_file.hpp"
@@ -102,7 +103,7 @@ FittedFile fit_file(const Measurements& between_nodes, const Measurements* withi
   }
 
   std::string comment = text("Fitted by `weft fit` to ", origin);
-  std::ranges::replace_if(comment, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+  comment = printable(comment);
   file.toml = text("version = ", format_version, "\n\n# ", comment, '\n');
   for (const std::string& finding : file.report) file.toml += text("# ", finding, '\n');
   file.toml += text("\n# Two ranks show nothing of the topology.\ntopology = \"switch\"\n\n", body);

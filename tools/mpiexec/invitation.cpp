@@ -9,6 +9,7 @@
 #include "devices/tcp/listener.hpp"
 #include "platform/console.hpp"
 #include "platform/letter_case.hpp"
+#include "platform/places.hpp"
 #include "tools/mpiexec/plan.hpp"
 #include "tools/mpiexec/stream_conduit.hpp"
 
@@ -45,7 +46,7 @@ tcp::Contact contact_in(const std::string& ticket) {
 
 // A guest's own word, which we show on a terminal.
 std::string fit_to_show(std::string name) {
-  std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  name = printable(name);
   return name.substr(0, longest_name);
 }
 
