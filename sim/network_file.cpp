@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/letter_case.hpp"
 #include "platform/process.hpp"
 #include "platform/suggest.hpp"
 #include "platform/text.hpp"
@@ -89,7 +90,7 @@ Setting setting_of(const std::string& source, const std::string& key, const toml
   if (const toml::table* table = node.as_table()) {
     setting.kind = Setting::Kind::table;
     for (const auto& [name, inner] : *table) {
-      Setting item = setting_of(source, text(key, key.empty() ? "" : ".", to_lower(name.str())), inner);
+      Setting item = setting_of(source, text(key, key.empty() ? "" : ".", lower_case(name.str())), inner);
       if (std::ranges::count(setting.items, item.key, &Setting::key) != 0) item.refuse("is given twice");
       setting.items.push_back(std::move(item));
     }
@@ -141,7 +142,7 @@ void collect_overrides(std::string_view overrides, std::vector<Setting>& setting
       throw std::runtime_error(text("--net: '", item, "' is not key=value, as in latency=5us"));
     }
     settings.push_back({.place = std::string(Setting::command_line),
-                        .key = to_lower(trim(item.substr(0, equals))),
+                        .key = lower_case(trim(item.substr(0, equals))),
                         .value = item.substr(equals + 1)});
   }
 }
@@ -151,7 +152,7 @@ void collect_overrides(std::string_view overrides, std::vector<Setting>& setting
 std::string network_text(std::string_view name) {
   std::vector<std::string_view> names;
   for (const BuiltInNetwork& network : built_in_networks()) {
-    if (network.name == name || (network.name == to_lower(name) && !is_file(name))) return std::string(network.toml);
+    if (network.name == name || (network.name == lower_case(name) && !is_file(name))) return std::string(network.toml);
     names.push_back(network.name);
   }
   if (is_file(name)) return read_text_file(name);

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "platform/letter_case.hpp"
 #include "sim/arena.hpp"
 #include "sim/quantity.hpp"
 #include "sim/topology_keys.hpp"
@@ -47,7 +48,7 @@ std::uint64_t read_size(const Setting& setting, std::uint64_t least) {
 }
 
 bool read_truth(const Setting& setting) {
-  const std::string written = to_lower(setting.single());
+  const std::string written = lower_case(setting.single());
   if (written != "true" && written != "false") setting.refuse(text('\'', setting.value, "' is not true or false"));
   return written == "true";
 }

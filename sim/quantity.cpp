@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "platform/letter_case.hpp"
 #include "platform/text.hpp"
 
 namespace weft::sim {
@@ -51,8 +52,8 @@ constexpr auto rate_spellings = std::to_array<Unit>({{"KiB/s", 0x1p10},
 
 // Letter case does not matter, except where it alone tells bytes from bits.
 bool spells(std::string_view written, std::string_view unit) {
-  const std::string lower = to_lower(unit);
-  if (to_lower(written) != lower) return false;
+  const std::string lower = lower_case(unit);
+  if (lower_case(written) != lower) return false;
   const std::size_t letter = lower.find('b');
   const bool is_ambiguous = lower.ends_with("b/s") || lower.ends_with("bps");
   return !is_ambiguous || written[letter] == unit[letter];
@@ -110,14 +111,6 @@ std::string_view trim(std::string_view written) {
   return written;
 }
 
-std::string to_lower(std::string_view written) {
-  std::string lower(written);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
-}
-
 std::optional<double> parse_number(std::string_view written) {
   const std::optional<double> number = take_number(written);
   return written.empty() ? number : std::nullopt;
@@ -148,7 +141,7 @@ std::uint64_t parse_size(std::string_view written) {
 }
 
 double parse_rate(std::string_view written) {
-  if (to_lower(trim(written)) == "unlimited") return std::numeric_limits<double>::infinity();
+  if (lower_case(trim(written)) == "unlimited") return std::numeric_limits<double>::infinity();
   const double rate = parse(written, {rate_units, rate_spellings});
   if (rate < 1) refuse(written, "is under the limit of 1 B/s");
   return rate;

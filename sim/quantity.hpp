@@ -11,7 +11,6 @@
 namespace weft::sim {
 
 std::string_view trim(std::string_view written);
-std::string to_lower(std::string_view written);
 
 // Empty unless all of `written` is a finite number.
 std::optional<double> parse_number(std::string_view written);

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <span>
 
+#include "platform/letter_case.hpp"
 #include "sim/fabrics/graph.hpp"
 #include "sim/quantity.hpp"
 
@@ -166,13 +167,13 @@ class GraphReader {
   // For the next `count` vertices.
   void add_name(const Setting& origin, const std::string& name, int count) {
     const auto first = static_cast<std::uint16_t>(graph_.vertex_count);
-    if (!names_.try_emplace(to_lower(name), first, static_cast<std::uint16_t>(first + count)).second) {
+    if (!names_.try_emplace(lower_case(name), first, static_cast<std::uint16_t>(first + count)).second) {
       origin.refuse(text("the name '", name, "' is used twice"));
     }
   }
 
   Vertices named(const Setting& end) const {
-    const auto found = names_.find(to_lower(end.single()));
+    const auto found = names_.find(lower_case(end.single()));
     if (found != names_.end()) return found->second;
     std::vector<std::string_view> names;
     names.reserve(names_.size());
@@ -188,7 +189,7 @@ class GraphReader {
 }  // namespace
 
 Topology parse_topology(std::string_view written) {
-  const std::string lower = to_lower(written);
+  const std::string lower = lower_case(written);
   const std::size_t colon = lower.find(':');
   const std::string_view name = trim(std::string_view(lower).substr(0, colon));
   const auto form = std::ranges::find(shape_names, name, &ShapeName::name);

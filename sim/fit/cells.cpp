@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "platform/letter_case.hpp"
 #include "platform/text.hpp"
 #include "sim/quantity.hpp"
 
@@ -64,7 +65,7 @@ std::vector<std::string> join_words(const std::vector<std::string>& words) {
     } else {
       cells.push_back(word);
     }
-    wants_more = is_short && std::regex_match(to_lower(word), qualifier);
+    wants_more = is_short && std::regex_match(lower_case(word), qualifier);
   }
   return cells;
 }

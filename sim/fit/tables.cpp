@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "platform/letter_case.hpp"
 #include "platform/text.hpp"
 #include "sim/fit/cells.hpp"
 #include "sim/fit/words.hpp"
@@ -92,7 +93,7 @@ std::optional<Texts> lined_up(const Cells& row, const Layout& layout) {
 
 // Such as "real 3.20" or "Job 4711".
 bool is_labelled_figure(std::string_view line) {
-  const std::string lower = to_lower(line);
+  const std::string lower = lower_case(line);
   return lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz") >= 2 &&
          lower.find_first_of(",;|") == std::string::npos && !Words(line).has({"nan", "inf"});
 }
@@ -113,7 +114,7 @@ std::string_view without_rank(std::string_view line) {
 
 // Whether a line of text is a benchmark's title, and if so whether that sends one way between two ranks.
 std::optional<bool> is_usable_benchmark(std::string_view title) {
-  const std::string lower = to_lower(title);
+  const std::string lower = lower_case(title);
   const Words words(title);
   if (lower.starts_with("benchmarking ")) return words.has({"pingpong", "pingpongspecificsource", "pingponganysource"});
   if (!lower.starts_with("osu") && !lower.starts_with("benchmark:")) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "platform/letter_case.hpp"
 #include "platform/text.hpp"
 #include "sim/quantity.hpp"
 
@@ -64,7 +65,7 @@ Words::Words(std::string_view written) {
     replace_all(letters, bits, text(bits.substr(0, bits.size() - 1), "it/"));
   }
   replace_all(letters, "Bps", "B/s");
-  letters = to_lower(letters);
+  letters = lower_case(letters);
   replace_all(letters, "bps", "bit/s");
   replace_all(letters, "/", " per ");
   const std::size_t bracket = letters.find_first_of("([");
